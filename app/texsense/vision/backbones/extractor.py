@@ -1,4 +1,3 @@
-import io
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
