@@ -2,12 +2,13 @@
 
 import logging
 import warnings
+from dataclasses import replace
 
 from PIL import ExifTags, Image
 
 from texsense.vision.decoding.raster import Raster, Request
 from texsense.vision.decoding.refusals import MAX_PIXELS
-from texsense.vision.decoding.samples import Samples, to_8_bit
+from texsense.vision.decoding.samples import Samples, to_raster
 
 # Pillow's own limit would refuse a 16K texture.
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
@@ -27,8 +28,7 @@ def read(request: Request) -> Raster:
     request.admit(file.width * file.height)
     profile = file.info.get("icc_profile")
     if deep:
-        image = _read_16_bit_png(request, profile)
-        return Raster(image, size, profile, _orientation(file.info))
+        return replace(_read_16_bit_png(request, profile), orientation=_orientation(file.info))
 
     if request.min_side:
         file.draft(None, (request.min_side, request.min_side))
@@ -40,7 +40,7 @@ def read(request: Request) -> Raster:
     return Raster(image, size, profile, _orientation(file.info), ready)
 
 
-def _read_16_bit_png(request: Request, profile: bytes | None) -> Image.Image:
+def _read_16_bit_png(request: Request, profile: bytes | None) -> Raster:
     """Pillow keeps only the high byte of 16-bit colour, which would lose 12-bit data."""
     import imagecodecs
 
@@ -48,7 +48,7 @@ def _read_16_bit_png(request: Request, profile: bytes | None) -> Image.Image:
     pixels = imagecodecs.png_decode(request.stream.read())
     planes = list(pixels.reshape(*pixels.shape[:2], -1).transpose(2, 0, 1))
     alpha = planes.pop() if len(planes) in (2, 4) else None
-    return to_8_bit(Samples(planes, alpha, profiled=bool(profile)))
+    return to_raster(Samples(planes, alpha, profile=profile))
 
 
 def _without_palette(file: Image.Image) -> Image.Image:
@@ -56,7 +56,8 @@ def _without_palette(file: Image.Image) -> Image.Image:
         mode = "LA" if file.mode in ("L", "LA") else "RGBA"
     else:
         mode = {"1": "L", "P": "RGB"}.get(file.mode, file.mode)
-    return file if file.mode == mode else file.convert(mode)
+    # Even where the mode stays, this frees the pixels from the file and its plugin's state.
+    return file.convert(mode)
 
 
 def _without_idle_alpha(image: Image.Image, *, zero_is_idle: bool) -> Image.Image:

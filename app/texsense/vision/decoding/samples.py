@@ -1,12 +1,15 @@
 """Brings samples of any depth to 8 bits, by the rules in docs/image-formats.md."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+
+from texsense.vision.decoding import primaries
+from texsense.vision.decoding.raster import Raster
 
 Plane = NDArray[Any]
 Floats = NDArray[np.float32]
@@ -27,7 +30,7 @@ class Samples:
     alpha: Plane | None = None
     bits: int | None = None
     """The depth of integers that don't fill their type."""
-    profiled: bool = False
+    profile: bytes | None = None
     premultiplied: bool = False
     white_matte: bool = False
     inverted: bool = False
@@ -43,7 +46,17 @@ class _Levels:
     """False for heights and other data, which take no colour conversion."""
 
 
-def to_8_bit(samples: Samples) -> Image.Image:
+def to_raster(samples: Samples) -> Raster:
+    if samples.profile and primaries.is_linear(samples.profile, len(samples.colour)):
+        # Linear light would lose its shadows in 8 bits, so the profile can't wait until then.
+        matrix = primaries.from_profile(samples.profile)
+        image = _to_8_bit(replace(samples, linear=True, to_srgb_primaries=matrix))
+        return Raster(image, image.size)
+    image = _to_8_bit(samples)
+    return Raster(image, image.size, None if samples.linear else samples.profile)
+
+
+def _to_8_bit(samples: Samples) -> Image.Image:
     """Works strip by strip, so that a large image needs no full-size temporaries."""
     height, width = samples.colour[0].shape
     mode = {1: "L", 3: "RGB", 4: "CMYK"}[len(samples.colour)]
@@ -62,7 +75,8 @@ def to_8_bit(samples: Samples) -> Image.Image:
 def _strip(samples: Samples, rows: slice, levels: _Levels) -> list[Plane]:
     stored = [plane[rows] for plane in samples.colour]
     alpha = [] if samples.alpha is None else [samples.alpha[rows]]
-    altered = samples.inverted or samples.linear or samples.premultiplied or samples.white_matte
+    matted = alpha and (samples.premultiplied or samples.white_matte)
+    altered = samples.inverted or samples.linear or matted
     if stored[0].dtype == np.uint8 and levels.white == 255 and not altered:
         return stored + alpha
 
@@ -70,11 +84,11 @@ def _strip(samples: Samples, rows: slice, levels: _Levels) -> list[Plane]:
     values -= levels.black
     values /= levels.white - levels.black
     if alpha:
-        opacity = _clip(alpha[0].astype(np.float32) / _nominal_white(samples))
+        opacity = _clip(np.divide(alpha[0], _nominal_white(samples), dtype=np.float32))
         alpha = [_quantize(opacity.copy())]
         if samples.white_matte:
             values -= 1 - opacity
-        if samples.premultiplied or samples.white_matte:
+        if matted:
             values /= opacity
     if samples.to_srgb_primaries is not None and levels.is_light:
         values = np.einsum("ij,jyx->iyx", samples.to_srgb_primaries, np.nan_to_num(values))
@@ -111,7 +125,7 @@ def _levels(samples: Samples) -> _Levels:
     nominal = _Levels(0, _nominal_white(samples))
     if dtype.kind == "f":
         return _float_levels(_survey(samples))
-    if dtype.kind in "ub" and (nominal.white < 65535 or samples.profiled):
+    if dtype.kind in "ub" and (nominal.white < 65535 or samples.profile):
         return nominal
     if len(samples.colour) == 4:
         return nominal

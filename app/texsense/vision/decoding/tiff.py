@@ -1,5 +1,6 @@
 import logging
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from tifffile import EXTRASAMPLE, PHOTOMETRIC
 
 from texsense.vision.decoding import refusals
 from texsense.vision.decoding.raster import Raster, Request
-from texsense.vision.decoding.samples import Plane, Samples, to_8_bit
+from texsense.vision.decoding.samples import Plane, Samples, to_raster
 
 logging.getLogger("tifffile").setLevel(logging.CRITICAL)
 logging.getLogger("imagecodecs").setLevel(logging.CRITICAL)
@@ -35,8 +36,8 @@ def read(request: Request) -> Raster:
         pixels = page.asarray(squeeze=False, maxworkers=1)
         planes = [plane for group in pixels[:, 0] for plane in group.transpose(2, 0, 1)]
         profile = page.iccprofile if isinstance(page.iccprofile, bytes) else None
-        image = _to_image(page, planes, profile)
-        return Raster(image, image.size, profile, int(page.tags.valueof("Orientation", 1)))
+        orientation = int(page.tags.valueof("Orientation", 1))
+        return replace(_interpret(page, planes, profile), orientation=orientation)
 
 
 def _check(page: Any, file_size: int) -> None:
@@ -58,13 +59,15 @@ def _check(page: Any, file_size: int) -> None:
         raise refusals.damaged("tiff")
 
 
-def _to_image(page: Any, planes: list[Plane], profile: bytes | None) -> Image.Image:
+def _interpret(page: Any, planes: list[Plane], profile: bytes | None) -> Raster:
     count = _COLOUR_PLANES[page.photometric]
     colour = planes[:count]
     if page.photometric == PHOTOMETRIC.PALETTE:
-        return _from_palette(colour[0], page.colormap)
+        image = _from_palette(colour[0], page.colormap)
+        return Raster(image, image.size, profile)
     if page.photometric == PHOTOMETRIC.YCBCR and page.compression not in _JPEG_COMPRESSIONS:
-        return Image.merge("YCbCr", [Image.fromarray(plane) for plane in colour]).convert("RGB")
+        image = Image.merge("YCbCr", [Image.fromarray(plane) for plane in colour])
+        return Raster(image.convert("RGB"), image.size, profile)
 
     # An unspecified extra channel is a saved selection or a mask, not transparency.
     kind = page.extrasamples[0] if page.extrasamples else EXTRASAMPLE.UNSPECIFIED
@@ -73,11 +76,11 @@ def _to_image(page: Any, planes: list[Plane], profile: bytes | None) -> Image.Im
         colour,
         planes[count] if has_alpha else None,
         bits=page.bitspersample,
-        profiled=bool(profile),
+        profile=profile,
         premultiplied=kind == EXTRASAMPLE.ASSOCALPHA,
         inverted=page.photometric == PHOTOMETRIC.MINISWHITE,
     )
-    return to_8_bit(samples)
+    return to_raster(samples)
 
 
 def _from_palette(indices: Plane, colour_map: Plane) -> Image.Image:
