@@ -1,0 +1,5 @@
+"""Seeded, seamlessly tileable textures for the demo library."""
+
+from texsense.vision.procedural.families import FAMILIES, generate
+
+__all__ = ["FAMILIES", "generate"]
