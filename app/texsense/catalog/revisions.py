@@ -1,0 +1,14 @@
+from collections.abc import Iterable
+
+import sqlalchemy as sa
+
+from texsense.catalog.tables import textures
+from texsense.runtime.database import Change, in_batches
+
+
+def stamp_textures(change: Change, texture_ids: Iterable[int]) -> None:
+    """Makes every searcher load these textures again."""
+    for batch in in_batches(sorted(set(texture_ids))):
+        change.connection.execute(
+            sa.update(textures).where(textures.c.id.in_(batch)).values(revision=change.revision)
+        )

@@ -1,0 +1,58 @@
+"""Groups of observers, and `all`, which pools them."""
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from texsense.errors import BadInput, Conflict
+from texsense.ratings.attributes import key_for
+from texsense.ratings.tables import groups
+from texsense.runtime.database import Change
+from texsense.runtime.names import checked_name
+
+ALL = "all"
+
+
+class Group(BaseModel, frozen=True):
+    key: str
+    name: str
+    kind: str
+
+
+def group_key_for(name: str) -> str:
+    return key_for(name).replace("_", "-")
+
+
+def list_groups(connection: sa.Connection) -> list[Group]:
+    rows = connection.execute(sa.select(groups).order_by(groups.c.position))
+    return [Group(**row._mapping) for row in rows]
+
+
+def get_group(connection: sa.Connection, name: str) -> Group:
+    known = {group.key: group for group in list_groups(connection)}
+    if group_key_for(name) not in known:
+        raise BadInput(
+            f"There is no group {name!r}.", field="group", mend=f"Use one of {', '.join(known)}."
+        )
+    return known[group_key_for(name)]
+
+
+def create_group(change: Change, name: str) -> Group:
+    group = Group(key=group_key_for(name), name=checked_name(name, field="name"), kind="observers")
+    if not group.key:
+        raise BadInput("A group's name needs a letter or a digit.", field="name")
+    existing = [known.key for known in list_groups(change.connection)]
+    if group.key in existing:
+        raise Conflict(
+            f"The group {group.key!r} exists.", field="name", mend="Choose another name."
+        )
+    change.connection.execute(
+        sa.insert(groups).values(position=len(existing), **group.model_dump())
+    )
+    return group
+
+
+def members_of(group: str) -> sa.Select[str]:
+    """The keys of the groups whose ratings count for this one."""
+    return sa.select(groups.c.key).where(
+        groups.c.kind == "observers" if group == ALL else groups.c.key == group
+    )

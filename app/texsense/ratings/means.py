@@ -1,0 +1,63 @@
+"""Each texture's mean rating, with one vote a rater."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from texsense.catalog.tables import textures
+from texsense.errors import BadInput
+from texsense.ratings.groups import members_of
+from texsense.ratings.tables import ratings, studies
+
+
+def get_study_id(connection: sa.Connection, name: str) -> int:
+    study_id: int | None = connection.scalar(sa.select(studies.c.id).where(studies.c.name == name))
+    if study_id is None:
+        known = connection.scalars(sa.select(studies.c.name).order_by(studies.c.id).limit(20)).all()
+        raise BadInput(
+            f"There is no study or import called {name!r}.",
+            field="study",
+            mend=f"Use one of {', '.join(known)}." if known else "Import ratings first.",
+        )
+    return study_id
+
+
+def rating_totals(
+    connection: sa.Connection, *, group: str, study_id: int | None = None, after_revision: int = -1
+) -> Sequence[sa.Row[int, str, float, int]]:
+    """Rows of texture id, attribute, sum of votes and number of votes."""
+    counted = [
+        ratings.c.replaced_by.is_(None),
+        ratings.c.group_key.in_(members_of(group)),
+        ratings.c.texture_id.in_(
+            sa.select(textures.c.id).where(textures.c.revision > after_revision)
+        ),
+    ]
+    if study_id is not None:
+        counted.append(ratings.c.study_id == study_id)
+    question = (ratings.c.texture_id, ratings.c.attribute_key)
+    # A rater's repeats make one vote. A published mean has no rater and stands alone.
+    mean_id = sa.case((ratings.c.rater.is_(None), ratings.c.id))
+    votes = (
+        sa.select(
+            *question,
+            sa.func.avg(ratings.c.value).label("value"),
+            sa.func.max(ratings.c.votes).label("votes"),
+        )
+        .where(*counted)
+        .group_by(*question, ratings.c.study_id, ratings.c.group_key, ratings.c.rater, mean_id)
+        .subquery()
+    )
+    return connection.execute(
+        sa.select(
+            votes.c.texture_id,
+            votes.c.attribute_key,
+            sa.func.sum(votes.c.value * votes.c.votes),
+            sa.func.sum(votes.c.votes),
+        ).group_by(votes.c.texture_id, votes.c.attribute_key)
+    ).all()
+
+
+def is_rated() -> sa.Exists:
+    """A condition on `textures`. Replaced answers count, since an undo would bring them back."""
+    return sa.exists().where(ratings.c.texture_id == textures.c.id)

@@ -1,0 +1,98 @@
+"""Transactions that mean the same on SQLite and PostgreSQL."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import sqlalchemy as sa
+
+from texsense.errors import BadInput
+from texsense.runtime.tables import library_state
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Change:
+    """A write that searchers must see. It stamps the textures it touches with `revision`."""
+
+    connection: sa.Connection
+    revision: int
+
+
+class Database:
+    def __init__(self, url: str) -> None:
+        self.url = _supported_url(url)
+        self.is_sqlite = self.url.get_backend_name() == "sqlite"
+        if self.is_sqlite:
+            self.engine = sa.create_engine(self.url, connect_args={"timeout": 120}, max_overflow=-1)
+            sa.event.listen(self.engine, "connect", _configure_sqlite)
+        else:
+            self.engine = sa.create_engine(self.url, pool_pre_ping=True, max_overflow=20)
+
+    @contextmanager
+    def read(self) -> Iterator[sa.Connection]:
+        """Every query inside sees the same moment."""
+        with self.engine.connect() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN")
+            else:
+                connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[sa.Connection]:
+        with self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
+    @contextmanager
+    def change(self) -> Iterator[Change]:
+        """Changes run one at a time, so revisions commit in order and a check inside one holds."""
+        bump = sa.update(library_state).values(revision=library_state.c.revision + 1)
+        with self.write() as connection:
+            revision = connection.execute(bump.returning(library_state.c.revision)).scalar_one()
+            yield Change(connection, revision)
+
+
+def current_revision(connection: sa.Connection) -> int:
+    return int(connection.execute(sa.select(library_state.c.revision)).scalar_one())
+
+
+def insert_or_ignore(connection: sa.Connection, table: sa.Table) -> sa.Insert:
+    if connection.dialect.name == "sqlite":
+        from sqlalchemy.dialects import sqlite
+
+        return sqlite.insert(table).on_conflict_do_nothing()
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table).on_conflict_do_nothing()
+
+
+def in_batches(items: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
+    """The default size keeps an IN list under both databases' limits on parameters."""
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def _supported_url(text: str) -> sa.URL:
+    scheme = text.partition("://")[0].partition("+")[0]
+    driver = {
+        "sqlite": "sqlite",
+        "postgres": "postgresql+psycopg",
+        "postgresql": "postgresql+psycopg",
+    }.get(scheme)
+    if driver is None or "://" not in text:
+        raise BadInput(
+            "TEXSENSE_DATABASE_URL is not a SQLite or PostgreSQL URL.",
+            field="TEXSENSE_DATABASE_URL",
+            mend="Use postgresql://user:password@host/database, or unset it for SQLite.",
+        )
+    return sa.make_url(text).set(drivername=driver)
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
+    connection.isolation_level = None  # read() and write() say how each transaction begins
+    connection.execute("PRAGMA foreign_keys = ON")

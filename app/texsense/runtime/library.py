@@ -1,0 +1,40 @@
+"""The handle on one installation's data, which nearly every function takes first."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sa
+
+from texsense.errors import Unavailable
+from texsense.runtime.database import Database
+from texsense.runtime.migrate import migrate
+from texsense.runtime.settings import Settings
+
+if TYPE_CHECKING:
+    from texsense.runtime.store import FileStore
+
+
+class Library:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        # Private, since it holds the token and participants' answers.
+        settings.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        default_url = sa.URL.create("sqlite", database=str(settings.data_dir / "library.sqlite"))
+        self.database = Database(settings.database_url or default_url.render_as_string())
+        try:
+            migrate(self.database, settings.data_dir / "migration.lock")
+        except sa.exc.OperationalError as error:
+            raise Unavailable(
+                f"The database can't be opened: {str(error.orig).splitlines()[0]}.",
+                field="TEXSENSE_DATABASE_URL",
+                mend="Check the URL, and that the database is running.",
+            ) from error
+
+    @cached_property
+    def store(self) -> "FileStore":
+        from texsense.runtime.store import FileStore  # a search needs no files, nor fsspec
+
+        return FileStore(self.settings.storage_url or str(self.settings.data_dir / "files"))
+
+    def close(self) -> None:
+        self.database.engine.dispose()

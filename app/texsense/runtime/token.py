@@ -1,0 +1,18 @@
+"""The owner's token: TEXSENSE_TOKEN, or one made at first use and kept with the library."""
+
+import secrets
+
+from filelock import FileLock
+
+from texsense.runtime.settings import Settings
+
+
+def owner_token(settings: Settings) -> str:
+    if settings.token is not None:
+        return settings.token.get_secret_value()
+    path = settings.data_dir / "token"
+    with FileLock(settings.data_dir / "token.lock"):
+        path.touch(mode=0o600)
+        if not path.read_text().strip():
+            path.write_text(secrets.token_urlsafe(32))
+        return path.read_text().strip()
