@@ -1,0 +1,66 @@
+"""Runs a job from the terminal, with progress."""
+
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from texsense.cli.library import open_library
+from texsense.cli.output import AsJson, console, print_json, print_result, print_table, remark
+
+if TYPE_CHECKING:
+    from texsense.runtime.jobs.records import Job, JobRequest
+    from texsense.runtime.library import Library
+
+app = typer.Typer(help="List and cancel background jobs.", no_args_is_help=True)
+
+
+def run_with_progress(library: "Library", request: "JobRequest") -> dict[str, Any]:
+    """The job's result. Its error is raised."""
+    from rich import progress
+
+    from texsense.workflows.jobs import run_to_end
+
+    terminal = console(stderr=True)
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+    )
+    with progress.Progress(
+        *columns, console=terminal, transient=True, disable=not terminal.is_terminal
+    ) as bar:
+        task = bar.add_task(request.title, total=None)
+        reported: set[tuple[str, int]] = set()
+
+        def show(job: "Job") -> None:
+            bar.update(task, description=job.stage, completed=job.done, total=job.total)
+            tenth = (job.stage, 10 * job.done // job.total if job.total else 0)
+            if not terminal.is_terminal and job.status == "running" and tenth not in reported:
+                reported.add(tenth)
+                remark(f"{job.stage}: {job.done}/{job.total}" if job.total else job.stage)
+
+        return run_to_end(library, request, show)
+
+
+@app.command("list")
+def list_(as_json: AsJson = False) -> None:
+    """Show the latest jobs, newest first."""
+    from texsense.runtime.jobs.records import list_jobs
+
+    jobs = list_jobs(open_library())
+    if as_json:
+        return print_json(jobs)
+    return print_table(
+        ("id", "job", "status", "progress"),
+        ((j.id, j.title, j.status, f"{j.done}/{j.total}" if j.total else "") for j in jobs),
+    )
+
+
+@app.command()
+def cancel(job_id: str, as_json: AsJson = False) -> None:
+    """Stop a job. What it has already stored stays."""
+    from texsense.runtime.jobs.records import cancel_job
+
+    job = cancel_job(open_library(), job_id)
+    print_result(job, f"{job.title}: {job.status}.", as_json=as_json)

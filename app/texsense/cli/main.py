@@ -1,0 +1,32 @@
+import os
+import sys
+
+import typer
+
+from texsense.cli import catalog, classifiers, jobs, ratings, search, serving
+from texsense.cli.output import print_json, remark
+from texsense.errors import TexsenseError
+
+app = typer.Typer(
+    help="Find textures by how they look to people, and classify them.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (serving, catalog, search, ratings, classifiers):
+    app.add_typer(module.app)
+app.add_typer(jobs.app, name="jobs")
+
+
+def main() -> None:
+    # Work is spread over images, not inside one small product, where BLAS threads only spin.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        app()
+    except (TexsenseError, OSError) as failure:
+        error = failure if isinstance(failure, TexsenseError) else TexsenseError(f"{failure}.")
+        remark(f"Error: {error}")
+        if "--json" in sys.argv:
+            print_json({"error": error.describe()})
+        sys.exit(1)

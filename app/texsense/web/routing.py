@@ -1,0 +1,77 @@
+"""Routers whose routes check access, parameter names and size before any body is read."""
+
+from collections.abc import Callable, Coroutine
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.routing import APIRoute
+from starlette.types import Message
+
+from texsense.errors import BadInput
+from texsense.web.access import Access
+
+MEGABYTE = 1024 * 1024
+
+
+def guarded_router(
+    access: Access,
+    *,
+    tag: str,
+    max_body_mb: int | None = 1,
+    checks_own_parameters: bool = False,
+) -> APIRouter:
+    """With `max_body_mb=None` the limit is the TEXSENSE_MAX_UPLOAD_MB setting."""
+
+    class GuardedRoute(APIRoute):
+        required_access = access
+
+        def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+            handle = super().get_route_handler()
+            known = sorted(parameter.alias for parameter in self.dependant.query_params)
+
+            async def guarded(request: Request) -> Response:
+                state = request.app.state
+                state.policy.check(request, access)
+                _refuse_null_characters(request)
+                if not (checks_own_parameters and request.method == "GET"):
+                    _refuse_unknown_parameters(request, known)
+                if request.method != "GET":
+                    request = _limited(request, max_body_mb or state.library.settings.max_upload_mb)
+                return await handle(request)
+
+            return guarded
+
+    return APIRouter(route_class=GuardedRoute, tags=[tag])
+
+
+def _refuse_null_characters(request: Request) -> None:
+    if b"%00" in request.scope["query_string"] or "\0" in request.scope["path"]:
+        raise BadInput("The URL holds a null character.", field="url", mend="Remove %00.")
+
+
+def _refuse_unknown_parameters(request: Request, known: list[str]) -> None:
+    for name in request.query_params:
+        if name not in known:
+            raise BadInput(
+                f"There is no parameter {name!r}.",
+                field=name,
+                mend=f"This route takes {', '.join(known) or 'none'}.",
+            )
+
+
+def _limited(request: Request, megabytes: int) -> Request:
+    # An HTTPException, since FastAPI turns any other error while it reads a body into a 400.
+    refusal = HTTPException(413, f"The request is over this route's limit of {megabytes} MB.")
+    if int(request.headers.get("content-length", 0)) > megabytes * MEGABYTE:
+        raise refusal
+    received = 0
+
+    async def receive() -> Message:
+        nonlocal received
+        message = await request.receive()
+        received += len(message.get("body", b""))
+        if received > megabytes * MEGABYTE:
+            raise refusal
+        return message
+
+    return Request(request.scope, receive)

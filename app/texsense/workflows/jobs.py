@@ -1,0 +1,53 @@
+"""Every kind of job, and how a command waits for one."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any
+
+from texsense.errors import TexsenseError
+from texsense.runtime.jobs.executor import Executor, JobFunction
+from texsense.runtime.jobs.queue import enqueue, worker_is_up
+from texsense.runtime.jobs.records import Job, JobRequest, cancel_job, create_job, get_job
+from texsense.runtime.library import Library
+from texsense.workflows import demo, estimating, importing, training
+
+JOB_FUNCTIONS: dict[str, JobFunction] = {
+    "import": importing.run_import,
+    "rescan": importing.run_rescan,
+    "estimate": estimating.run_estimate,
+    "demo": demo.run_demo,
+    "train": training.run_training,
+}
+
+_POLL_SECONDS = 0.05
+
+
+def run_to_end(
+    library: Library, request: JobRequest, on_progress: Callable[[Job], None]
+) -> dict[str, Any]:
+    """A worker runs the job if one is up, and this process otherwise. Ctrl-C cancels it."""
+    with ExitStack() as stack:
+        runs_here = not worker_is_up(library)
+        if runs_here:
+            executor = stack.enter_context(Executor(library, JOB_FUNCTIONS, takes_jobs=False))
+        job = create_job(library, request)
+        try:
+            if runs_here:
+                executor.start(job)
+            else:
+                enqueue(library, job)
+            while not (job := get_job(library, job.id)).finished:
+                on_progress(job)
+                if not runs_here and not worker_is_up(library):  # it stopped, so stand in for it
+                    stack.enter_context(Executor(library, JOB_FUNCTIONS, takes_jobs=True))
+                    runs_here = True
+                time.sleep(_POLL_SECONDS)
+        except KeyboardInterrupt:
+            cancel_job(library, job.id)
+            raise
+    if job.error is not None:
+        raise TexsenseError.from_description(job.error)
+    if job.result is None:
+        raise TexsenseError("The job was cancelled.")
+    return job.result
