@@ -56,8 +56,7 @@ def _without_palette(file: Image.Image) -> Image.Image:
         mode = "LA" if file.mode in ("L", "LA") else "RGBA"
     else:
         mode = {"1": "L", "P": "RGB"}.get(file.mode, file.mode)
-    # Even where the mode stays, this frees the pixels from the file and its plugin's state.
-    return file.convert(mode)
+    return file if file.mode == mode else file.convert(mode)
 
 
 def _without_idle_alpha(image: Image.Image, *, zero_is_idle: bool) -> Image.Image:

@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import Image
+from PIL import Image, ImageFile
 
 from texsense.vision.decoding import formats, refusals
 from texsense.vision.decoding.profiles import transform_to_srgb
@@ -54,8 +54,8 @@ def decode(source: bytes | Path | BinaryIO, *, min_side: int | None = None) -> P
             stream = _open(source, held)
             head = stream.read(formats.HEAD_SIZE)
             stream.seek(0)
-        except OSError as error:
-            cause = f"The file can't be read: {error.strerror or error}."
+        except Exception as error:  # An archive's stream has errors of its own.
+            cause = f"The file can't be read: {getattr(error, 'strerror', None) or error}."
             raise UnreadableImage(cause, field="file") from error
         file_format = formats.identify(head)
         reader = import_module(f"{__package__}.{_READERS.get(file_format, 'common')}")
@@ -113,6 +113,8 @@ def _develop(raster: Raster, file_format: str, min_side: int | None) -> Picture:
     turn = _UPRIGHT.get(raster.orientation)
     if turn is not None:
         image = image.transpose(turn)
+    if isinstance(image, ImageFile.ImageFile):  # Still tied to the source and its plugin's state.
+        image = image.copy()
     # Whoever saves the image must not write the source's profile or orientation with it.
     image.info = {}
 

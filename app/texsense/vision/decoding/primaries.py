@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from io import BytesIO
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -51,6 +52,6 @@ def from_profile(profile: bytes) -> NDArray[np.float32] | None:
     return np.linalg.solve(target, source).astype(np.float32)
 
 
-def _colorants(profile: ImageCms.core.CmsProfile) -> NDArray[np.float64] | None:
+def _colorants(profile: Any) -> NDArray[np.float64] | None:
     red, green, blue = profile.red_colorant, profile.green_colorant, profile.blue_colorant
     return np.array([red[0], green[0], blue[0]]).T if red and green and blue else None

@@ -151,7 +151,7 @@ def _float_levels(survey: NDArray[np.float64]) -> _Levels:
     if survey.size == 0:
         return _Levels(0, 1)
     low, high = (float(level) for level in np.percentile(survey, [1, 99]))
-    if low >= -_OVERSHOOT and high <= 1 + _OVERSHOOT:
+    if low >= -_OVERSHOOT * high and high <= 1 + _OVERSHOOT:
         return _Levels(0, 1)
     if low >= 0 and 16 < survey.max() <= 255 and (survey == survey.round()).all():
         return _Levels(0, 255, is_light=False)

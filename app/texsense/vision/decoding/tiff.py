@@ -61,6 +61,8 @@ def _check(page: Any, file_size: int) -> None:
 
 def _interpret(page: Any, planes: list[Plane], profile: bytes | None) -> Raster:
     count = _COLOUR_PLANES[page.photometric]
+    if page.photometric == PHOTOMETRIC.MINISBLACK and page.extrasamples == (0, 0):
+        count = 3  # Scientific programs often label RGB as grey with two extra channels.
     colour = planes[:count]
     if page.photometric == PHOTOMETRIC.PALETTE:
         image = _from_palette(colour[0], page.colormap)
