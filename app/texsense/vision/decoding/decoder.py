@@ -6,7 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
-from PIL import Image, ImageFile
+from PIL import Image
 
 from texsense.vision.decoding import formats, refusals
 from texsense.vision.decoding.profiles import transform_to_srgb
@@ -113,8 +113,8 @@ def _develop(raster: Raster, file_format: str, min_side: int | None) -> Picture:
     turn = _UPRIGHT.get(raster.orientation)
     if turn is not None:
         image = image.transpose(turn)
-    if isinstance(image, ImageFile.ImageFile):  # Still tied to the source and its plugin's state.
-        image = image.copy()
+    # Frees the pixels from their file's plugin. `copy` would double the time for a JPEG.
+    image = image._new(image.im)
     # Whoever saves the image must not write the source's profile or orientation with it.
     image.info = {}
 
