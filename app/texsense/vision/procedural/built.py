@@ -100,7 +100,7 @@ def _encaustic(canvas: Canvas, tiles: Paving) -> Field:
         wave = np.cos(a * u) * np.cos(b * v) + np.cos(b * u) * np.cos(a * v)
         figure = figure + wave * canvas.pick(-0.5, 0.5)
     dyes = colours(canvas.cycle(DYES))
-    albedo = dyes[0]
+    albedo: Field = dyes[0]
     for dye, inside in zip(dyes[1:], (figure - 0.3, -0.6 - figure, figure - 1.1), strict=True):
         albedo = mix(albedo, dye, canvas.cover(inside * tiles.width / 14))
     return albedo
@@ -146,14 +146,14 @@ def plaster(canvas: Canvas) -> Field:
 
 
 def _tread(canvas: Canvas) -> Field:
-    side = 2 * canvas.count(3, 6)
+    side = 2 * canvas.count(3, 7)
     (column, right), (row, down) = split(canvas.x, side), split(canvas.y, side)
     u, v = right - 0.5, (down - 0.5) * (1 - 2 * ((row + column) & 1)).astype(np.float32)
-    return smoothstep(0, 0.6, 1 - 1.1 * (u + v) ** 2 - 5 * abs(u - v)) * (0.05 / side)
+    return smoothstep(0, 0.55, 1 - 1.5 * (u + v) ** 2 - 3.4 * abs(u - v)) * (0.075 / side)
 
 
 def metal(canvas: Canvas) -> Field:
-    style = canvas.cycle(("brushed", "hammered", "tread", "perforated", "brushed", "corrugated"))
+    style = canvas.cycle(("brushed", "hammered", "tread", "perforated", "corrugated"))
     brushing = canvas.noise(120, decay=1.2, stretch=canvas.scale(25, 90))
     sheen = 0.13 * np.sin(TAU * canvas.x + 0.3 * canvas.noise(1.5))
     tone = 0.52 + sheen + canvas.uniform(0.03, 0.065) * brushing

@@ -46,4 +46,6 @@ def generate(family: str, seed: int, *, size: int = 384) -> NDArray[np.uint8]:
         )
     rng = np.random.default_rng([zlib.crc32(family.encode()), seed])
     planes = _PAINTERS[family](Canvas(rng, seed, size))
+    # Highlights roll off, as on film, so that pale materials keep their relief.
+    planes = np.minimum(planes, 0.46 + 0.5 * planes)
     return np.stack(list(np.clip(planes * 255 + 0.5, 0, 255).astype(np.uint8)), axis=-1)

@@ -6,16 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-# Always float32 for speed, but NumPy's stubs lose the precision in mixed arithmetic.
-Field = NDArray[Any]
+Field = NDArray[np.floating[Any]]
 Index = NDArray[np.int32]
 
 TAU = 2 * math.pi
 
 
 def fract(value: Field) -> Field:
-    part: Field = value - np.floor(value)
-    return part
+    return value - np.floor(value)
 
 
 def triangle(value: Field) -> Field:

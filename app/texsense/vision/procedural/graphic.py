@@ -3,7 +3,16 @@
 import numpy as np
 
 from texsense.vision.procedural.canvas import Canvas
-from texsense.vision.procedural.fields import TAU, Field, fract, length, mix, smoothstep, triangle
+from texsense.vision.procedural.fields import (
+    TAU,
+    Field,
+    fract,
+    length,
+    mix,
+    saturate,
+    smoothstep,
+    triangle,
+)
 from texsense.vision.procedural.layouts import courses, hexagons, voronoi
 from texsense.vision.procedural.palettes import DYES
 from texsense.vision.procedural.shading import colours, light, paint
@@ -71,15 +80,20 @@ def dots(canvas: Canvas) -> Field:
     if style == "halftone":
         grid = hexagons(canvas.x, canvas.y, canvas.pick(19, 26, 33))
     elif style == "sparse" or canvas.chance(0.6):
-        grid = hexagons(canvas.x, canvas.y, canvas.pick(5, 7, 12) if style != "sparse" else 5)
+        grid = hexagons(
+            canvas.x, canvas.y, canvas.pick(5, 7, 12) if style != "sparse" else canvas.pick(5, 7)
+        )
     else:
         side = canvas.count(3, 14)
         grid = courses(canvas.x, canvas.y, side, np.zeros(side, np.float32))
     distance = length(grid.along, grid.across) / grid.width
     radius: Field | float = canvas.uniform(*{"sparse": (0.05, 0.12)}.get(style, (0.2, 0.38)))
     if style == "studs":
-        stud = smoothstep(0.05, -0.25, distance - radius)
-        return light(_on_cloth(canvas, dyes[0]), stud * (0.13 * grid.width), gloss=0.12)
+        stud = saturate(1 - (distance / radius) ** 2)
+        stud = np.minimum(stud, canvas.uniform(0.3, 0.5))
+        return light(
+            _on_cloth(canvas, dyes[0]), stud * (0.16 * grid.width), exposure=0.94 + 0.2 * stud
+        )
     if style == "halftone":
         radius = 0.06 + 0.38 * smoothstep(-1.8, 1.8, canvas.noise(2))
     elif style == "rings":

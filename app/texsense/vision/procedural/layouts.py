@@ -12,7 +12,7 @@ from texsense.vision.procedural.fields import Field, Index, length, mix, split
 class Paving(NamedTuple):
     """For each pixel: its piece, its distance inside the edge, and its offset from the centre."""
 
-    count: int
+    pieces: int
     width: float
     piece: Index
     edge: Field
@@ -21,7 +21,7 @@ class Paving(NamedTuple):
 
     def lottery(self, canvas: Canvas) -> Field:
         """One random value in 0..1 for each piece."""
-        return canvas.randoms(self.count).take(self.piece)
+        return canvas.randoms(self.pieces).take(self.piece)
 
 
 def _rectangles(
@@ -72,11 +72,11 @@ def _staggered(x: Field, y: Field, columns: int, rows: int) -> list[tuple[Index,
 
 
 def hexagons(x: Field, y: Field, columns: int) -> Paving:
-    rows, tall = max(1, round(columns / 3**0.5)), 3**0.5
+    rows = round(columns / 3**0.5)
     (a, ax, ay), (b, bx, by) = _staggered(x, y, columns, rows)
     nearer = ax * ax + 3 * ay * ay < bx * bx + 3 * by * by
     dx, dy = np.where(nearer, ax, bx), np.where(nearer, ay, by)
-    edge = (0.5 - np.maximum(abs(dx), abs(dx) / 2 + abs(dy) * tall * tall / 2)) / columns
+    edge = (0.5 - np.maximum(abs(dx), abs(dx) / 2 + 1.5 * abs(dy))) / columns
     piece = np.where(nearer, a, b)
     return Paving(2 * rows * columns, 1 / columns, piece, edge, dx / columns, dy / rows)
 
@@ -85,9 +85,9 @@ def fish_scales(x: Field, y: Field, columns: int) -> Paving:
     (a, ax, ay), (b, bx, by) = _staggered(x, y, columns, columns)
     in_a, in_b = 0.5 - length(ax, ay), 0.5 - length(bx, by)
     on_top = np.where(ay > 0, in_a > 0, in_b <= 0)
-    own, other = np.where(on_top, in_a, in_b), np.where(on_top, in_b, in_a)
     dx, dy = np.where(on_top, ax, bx), np.where(on_top, ay, by)
-    edge = np.minimum(abs(own), abs(other)) / columns
+    own, other = np.where(on_top, in_a, in_b), np.where(on_top, in_b, in_a)
+    edge = np.where(dy > 0, own, -other) / columns
     piece = np.where(on_top, a, b)
     return Paving(2 * columns**2, 1 / columns, piece, edge, dx / columns, dy / columns)
 

@@ -16,6 +16,10 @@ _STONES = (
     "4a5a5c 6f8482 97a69c c4c7b8",
     "6b4138 9c6553 b8927d 8b8580 d9c8b8",
     "3e4855 66717e a49a8a c9a878 e2dccf",
+    "a8977c c4b59a dbcfb8 efe8d8",
+    "2a2a2c 3d3d3f 4a4948 d9d5cc eeebe4",
+    "4d5240 757a5c 9c9a7c c7bfa3",
+    "8c7473 b39690 d1b9ae e9ded3",
 )
 # Colours, the range of pieces across the tile, width over length, and gloss.
 _GRAINS = (
@@ -30,7 +34,13 @@ _GRAINS = (
     ("491518 74262a 9a443c", (10, 20), 0.58, 0.3),
     ("b8861f dcb040 f0d683", (30, 60), 0.92, 0.1),
     ("5a2a20 2a2422 c9a872 eadbb8 f1e8d0", (28, 70), 0.85, 0.08),
+    ("c9a36c dfbf8a efd9ad", (9, 18), 0.92, 0.04),
+    ("3f4a2c 5f6d3f 8a9160", (10, 18), 0.5, 0.12),
+    ("4a2a16 7d4c26 a8743f", (20, 40), 0.42, 0.28),
+    ("c9968c e3bdb2 f5e6df", (26, 56), 0.75, 0.2),
 )
+# How little a piece's own bulge counts in the stacking, so that pieces seldom cut into each other.
+_OVERLAP = 0.06
 # The cement, then the chips.
 _TERRAZZO = (
     "eee9df c4704b e0b596 55665a 2f3134 d6cdbd",
@@ -50,23 +60,27 @@ def _heap(
 ) -> tuple[Field, Field, Field]:
     """Height in tile widths, the light that gets down to it, and a random tone for each piece."""
     radius = 0.5 / across / aspect**0.5 * (1 + variety / 2)
-    side = round(across * 1.5)
+    side = round(across * (1.4 + 0.7 * variety))
     lots = canvas.randoms(5, side * side, 1, 1)
     long = 1 - variety * lots[0]
     wide = long * aspect * (1 - variety * 0.5 * lots[1])
-    taper, level = variety * (lots[2] - 0.5), lots[3]
+    taper, level = variety * (lots[2] - 0.5), 0.1 + 1.8 * lots[3]
 
     def shape(u: Field, v: Field) -> Field:
         u, v = u / long, v / wide
         bulge = np.sqrt(saturate(1 - u * u - v * v * (1 + taper * u)))
-        return np.minimum(20 * bulge, 0.1 + 0.9 * level + 0.75 * bulge * long)
+        stacked: Field = np.minimum(50 * bulge, level + _OVERLAP * bulge)
+        return stacked
 
-    height, piece = scatter(canvas, side, radius, shape, spin=spin)
-    height = soften(height)
+    top, piece = scatter(canvas, side, radius, shape, spin=spin)
+    covered = saturate(20 * top)
+    base = level.take(piece) * covered
+    bulge = saturate((top - base) / _OVERLAP)
+    height = 0.9 * base + bulge
     drop = round(0.25 * radius * aspect * canvas.size)
-    shadow = saturate(2.5 * (np.roll(height, (drop, drop), (0, 1)) - height))
-    daylight = (0.42 + 0.62 * np.sqrt(saturate(height / 1.4))) * (1 - 0.3 * shadow)
-    return height * (0.75 * radius * aspect), daylight, lots[4].take(piece)
+    shadow = saturate(2 * (np.roll(height, (drop, drop), (0, 1)) - height))
+    daylight = (0.45 + 0.5 * np.sqrt(base / 1.9)) * (0.72 + 0.46 * bulge) * (1 - 0.25 * shadow)
+    return height * (0.55 * radius * aspect), daylight, lots[4].take(piece) * covered
 
 
 def pebbles(canvas: Canvas) -> Field:
@@ -82,19 +96,19 @@ def pebbles(canvas: Canvas) -> Field:
         height = np.sqrt(saturate(inside) + 0.003) * (0.4 / side) + 0.00015 * speckle
         return light(albedo, height, gloss=0.07, exposure=1 + 0.04 * speckle)
     height, daylight, tone = _heap(canvas, canvas.scale(4.5, 17), canvas.uniform(0.7, 0.9), 0.45)
-    albedo = soften(ramp(stones, tone + 0.025 * speckle))
+    albedo = ramp(stones, tone + 0.025 * speckle)
     gloss = canvas.pick(0.04, 0.08, 0.22)
-    return light(albedo, height, gloss=gloss, exposure=daylight * (1.04 + 0.035 * speckle))
+    return soften(light(albedo, height, gloss=gloss, exposure=daylight)) * (1.06 + 0.035 * speckle)
 
 
 def grains(canvas: Canvas) -> Field:
     palette, (fewest, most), aspect, gloss = canvas.cycle(_GRAINS)
     # Each time that a kind of grain comes round again, it is seen from another distance.
-    distance = (canvas.seed // len(_GRAINS) * 0.38 + canvas.uniform(0, 0.15)) % 1
+    distance = (canvas.seed // len(_GRAINS) * 0.62 + canvas.uniform(0, 0.2)) % 1
     across = 0.8 * fewest * (1.5 * most / fewest) ** distance
     height, daylight, tone = _heap(canvas, across, aspect, 0.18, canvas.pick(1, 1, 0.15))
-    albedo = ramp(colours(palette), soften(tone))
-    return light(albedo, 0.7 * height, gloss=gloss, exposure=0.12 + 0.95 * daylight)
+    albedo = ramp(colours(palette), tone)
+    return soften(light(albedo, 0.9 * height, gloss=gloss, exposure=0.12 + 0.95 * daylight))
 
 
 def _chips(canvas: Canvas, side: int, fill: float, palette: Field) -> tuple[Field, Field]:
@@ -121,7 +135,7 @@ def _chips(canvas: Canvas, side: int, fill: float, palette: Field) -> tuple[Fiel
 def terrazzo(canvas: Canvas) -> Field:
     palette = colours(canvas.cycle(_TERRAZZO))
     coarse = canvas.count(4, 20)
-    albedo = palette[0]
+    albedo: Field = palette[0]
     for side, fill in ((min(3 * coarse + 10, 52), 0.36), (coarse, canvas.uniform(0.55, 0.95))):
         albedo = mix(albedo, *_chips(canvas, side, fill, palette[1:]))
     return albedo * (1 + 0.022 * canvas.noise(14, decay=1))

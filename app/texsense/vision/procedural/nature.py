@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from texsense.vision.procedural.canvas import Canvas
-from texsense.vision.procedural.fields import TAU, Field, fract, mix, sample, smoothstep, triangle
+from texsense.vision.procedural.fields import TAU, Field, fract, sample, smoothstep, triangle
 from texsense.vision.procedural.layouts import hexagons, voronoi
 from texsense.vision.procedural.palettes import GLAZES
 from texsense.vision.procedural.shading import colours, light, ramp
@@ -47,7 +47,7 @@ def cells(canvas: Canvas) -> Field:
         height = -0.07 * comb.width * well - 0.25 * comb.edge
         return light(ramp(palette, tone), height, gloss=0.15)
 
-    bend = {"glass": 0.01, "facets": 0}.get(style, canvas.uniform(0.015, 0.05))
+    bend = {"glass": 0.01, "facets": 0}.get(style, canvas.uniform(0.008, 0.024))
     rows = round(side * canvas.uniform(1, 2)) if style == "tissue" else side
     mesh = voronoi(canvas, *canvas.warp(2.5, bend), side, rows)
     if style == "tissue":
@@ -90,7 +90,7 @@ def clouds(canvas: Canvas) -> Field:
 
 def waves(canvas: Canvas) -> Field:
     style = canvas.cycle(("dunes", "sea", "panel", "caustics", "contours"))
-    crests = canvas.count(5, 20)
+    crests = canvas.count(7, 22)
     if style == "sea":
         swell = canvas.noise(crests, decay=3, stretch=2.6, angle=canvas.uniform(-0.4, 0.4))
         slope = swell - np.roll(swell, max(1, round(canvas.size / 128)), 0)
@@ -103,7 +103,7 @@ def waves(canvas: Canvas) -> Field:
         tone = 0.25 + 0.45 * focus + 0.25 * net.centre**2 + 0.05 * canvas.noise(3, decay=2.5)
         return ramp(colours(canvas.cycle(_WATERS)), tone)
     if style == "dunes":
-        drift = canvas.noise(crests * 0.45, stretch=1.7) * 0.28 + 0.4 * canvas.noise(1.6)
+        drift = canvas.noise(crests * 0.5) * 0.2 + 0.3 * canvas.noise(1.6)
         phase = TAU * (crests * canvas.y + canvas.pick(0, 2, -3) * canvas.x + drift)
         ripple, grit = np.sin(phase + 0.55 * np.cos(phase)), canvas.noise(170)
         albedo = ramp(colours(canvas.cycle(_SANDS)), 0.55 + 0.2 * ripple + 0.13 * grit)
@@ -115,7 +115,7 @@ def waves(canvas: Canvas) -> Field:
         sway = np.sin(TAU * (bends * canvas.x + canvas.pick(0, 1, 2) * canvas.y))
         scoop = (1 - triangle(crests * (canvas.y + sway * 0.07 / bends))) ** 2
         return canvas.turn(light(glaze[2], scoop * (0.2 / crests), exposure=0.88 + 0.14 * scoop))
-    phase = crests * canvas.y + 0.09 * crests * canvas.noise(2.2)
+    phase = crests * canvas.y + 0.055 * crests * canvas.noise(2.2)
     step = smoothstep(1, 0.8, fract(phase)) * fract(phase)
     return canvas.turn(light(ramp(glaze, 0.2 + 0.9 * step), step * (0.06 / crests)))
 
@@ -147,9 +147,17 @@ def fur(canvas: Canvas) -> Field:
         "plush": (0.05, 1.6, 1),
     }.get(style, (0.06, 0.35, 0.3))
     hair = _hairs(canvas, reach * canvas.uniform(0.7, 1.3), unrest, curl)
-    tone = 0.17 + 1.0 * hair + 0.06 * canvas.noise(4)
-    if style in ("spotted", "striped"):
-        stretch = 1 if style == "spotted" else 6
-        marks = canvas.noise(canvas.scale(7, 14), stretch=stretch, angle=canvas.uniform(0, 3))
-        tone = mix(tone, 0.3 * hair, smoothstep(0.3, 1, marks + 2.5 * (0.4 - hair)))
-    return ramp(colours(canvas.cycle(_COATS)), tone)
+    tone = 0.17 + hair + 0.05 * canvas.noise(4)
+    coat = ramp(colours(canvas.cycle(_COATS)), tone)
+    if style == "spotted":
+        side = canvas.count(4, 8)
+        spots = voronoi(canvas, *canvas.warp(2 * side, 0.05 / side), side, side, 0.7)
+        rosette = np.minimum(0.13 - abs(spots.centre - 0.2 - 0.08 * spots.shade), spots.wall - 0.04)
+        marks = 11 * rosette + 0.4 * canvas.noise(3 * side) - 0.3
+    elif style == "striped":
+        drift = 0.18 * canvas.noise(5) + 0.35 * canvas.noise(2)
+        phase = canvas.count(5, 10) * canvas.x + canvas.pick(-2, 1, 3) * canvas.y + drift
+        marks = 0.9 - 2.4 * triangle(phase) + 0.4 * canvas.noise(6)
+    else:
+        return coat
+    return coat * (1 - 0.78 * smoothstep(-0.3, 0.3, marks + 2 * (0.4 - hair)))

@@ -49,7 +49,7 @@ def marble(canvas: Canvas) -> Field:
     angle = float(np.arctan2(-across, down))
     fold = canvas.noise(2.2, decay=2.7 if style == "onyx" else 2.15, stretch=1.8, angle=angle)
     mist = canvas.noise(5, decay=1.5, stretch=1.6, angle=angle)
-    phase = across * canvas.x + down * canvas.y + canvas.uniform(0.16, 0.32) * fold
+    phase = across * canvas.x + down * canvas.y + canvas.uniform(0.1, 0.24) * fold
     if style == "onyx":
         layers = canvas.randoms(1, 9), canvas.randoms(1, 47)
         broad, fine = (sample(layer, phase, canvas.y) for layer in layers)
@@ -62,9 +62,9 @@ def marble(canvas: Canvas) -> Field:
         gap = voronoi(canvas, canvas.x + 0.03 * fold, canvas.y + 0.012 * mist, side, side).wall
     else:
         gap = triangle(phase * canvas.pick(1, 1, 2))
-    vein = 0.8 * np.exp(-gap / (0.012 + 0.05 * fade * fade)) + 0.25 * np.exp(-5 * gap) * fade
+    vein = 0.8 * np.exp(-gap / (0.018 + 0.07 * fade * fade)) + 0.25 * np.exp(-5 * gap) * fade
     hair = np.exp(-16 * triangle(0.3 * canvas.noise(4, decay=2.2, stretch=2, angle=angle + 0.6)))
-    strength, cloudiness = (0.35, 0.25) if style == "clouded" else (1, 0.13)
+    strength, cloudiness = (0.5, 0.2) if style == "clouded" else (1, 0.13)
     body = ramp(palette[1:], 0.58 + cloudiness * mist)
     return mix(body, palette[0], (strength * vein * (0.4 + 0.6 * fade) + 0.4 * hair * (1 - fade)))
 

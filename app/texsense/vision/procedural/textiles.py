@@ -8,10 +8,12 @@ from texsense.vision.procedural.fields import (
     Field,
     Index,
     dome,
+    fract,
     mix,
     sample,
     saturate,
     smoothstep,
+    soften,
     split,
     triangle,
 )
@@ -92,38 +94,48 @@ def _chart(canvas: Canvas, style: str, rows: int, columns: int) -> Index:
     elif style == "marl":
         chart = canvas.rng.choice(np.array([0, 0, 0, 2], np.int32), (rows, columns))
     elif style == "fair isle":
-        motif = (canvas.randoms(7, 5) < 0.45).astype(np.int32)
-        motif[0], motif[5] = np.eye(5, dtype=np.int32)[0], 0
-        motif[6] = canvas.pick(2, 3)
+        down, across = np.indices((7, 5))
+        rings = canvas.pick((0, 2, 3), (0, 1, 4, 8), (1, 4, 7), (0, 3, 4, 8), (2, 5, 8))
+        motif = np.isin(down + across, rings).astype(np.int32)
+        motif[5], motif[6] = 0, canvas.pick(2, 3)
         chart = motif[abs(j % 12 - 6), abs(i % 8 - 4)]
     return chart
 
 
+def _cables(x: Field, y: Field, ropes: int, twists: int) -> tuple[Field, Field]:
+    """How far the stitches are carried sideways, and how deep they lie, in two-strand ropes."""
+    across = 2 * fract(x * ropes) - 1
+    turn = (fract(y * twists) - 0.5) * (TAU / 2)
+    swing, rise = 0.42 * np.sin(turn), 0.3 * np.cos(turn)
+    front = dome((across - swing) / 0.48) * (0.7 + rise)
+    back = dome((across + swing) / 0.48) * (0.7 - rise)
+    carried = np.where(front > back, swing, -swing) * (front + back > 0)
+    return carried / (2 * ropes), soften(1 - np.maximum(front, back))
+
+
 def knit(canvas: Canvas) -> Field:
-    style = canvas.cycle(("plain", "fair isle", "rib", "banded", "marl", "basket"))
-    columns = 4 * canvas.count(2, 7)
+    style = canvas.cycle(("cable", "fair isle", "rib", "banded", "marl", "plain"))
+    columns = 8 * canvas.count(2, 4) if style in ("fair isle", "cable") else 4 * canvas.count(2, 7)
     rows = 3 * columns // 2
-    if style in ("fair isle", "basket"):
-        columns, rows = canvas.pick((16, 24), (24, 36), (32, 48))
     x, y = canvas.warp(7, 0.04 / columns)
+    sunk = np.zeros_like(x)
+    if style == "cable":
+        carried, sunk = _cables(x, y, columns // 8, columns // 8 + canvas.pick(0, 1, 2))
+        x = x - carried
+    elif style == "rib":
+        sunk = smoothstep(0.2, -0.9, np.sin(TAU * x * columns / 4))
     column, right = split(x, columns)
     outward = abs(2 * right - 1)
     row, down = split(y + 1.15 * outward / rows, rows)
     leg = dome(1.9 * outward - 1 - 0.35 * (down - 0.5)) * dome(1.9 * down - 0.95)
     ply = np.sin(TAU * (1.6 * down - 2.4 * outward) + 0.5 * canvas.noise(40))
-    height = leg * (1 + 0.07 * ply)
-    if style in ("rib", "basket"):
-        swell = np.sin(TAU * x * columns / 4)
-        if style == "basket":
-            swell = swell * np.sin(TAU * y * rows / 12)
-        sunk = smoothstep(0.2, -0.9, swell)
-        height, leg = height - 1.6 * sunk, leg - 0.55 * sunk
+    height = leg * (1 + 0.07 * ply) - 4 * sunk
 
     yarns = colours(canvas.cycle(DYES))[_chart(canvas, style, rows, columns).ravel()]
     yarns *= 0.95 + 0.1 * canvas.randoms(len(yarns), 1, 1, 1)
     fuzz = canvas.noise(140, stretch=3, angle=1.3)
-    exposure = 0.6 + 0.5 * leg + 0.04 * fuzz + 0.03 * ply
-    albedo = paint(yarns, row * columns + column)
+    exposure = (0.64 + 0.48 * leg + 0.04 * fuzz + 0.03 * ply) * (1 - 0.36 * sunk * sunk)
+    albedo = soften(paint(yarns, row * columns + column))
     return light(albedo, height * (0.13 / columns), gloss=0.04, exposure=exposure)
 
 

@@ -32,7 +32,8 @@ def _veneer(canvas: Canvas, burl: bool) -> Field:
     figure = canvas.noise(3, decay=3.2, stretch=1.3 if burl else canvas.uniform(3, 7))
     fibre = canvas.noise(90, decay=1.6, stretch=3 if burl else 22)
     phase = canvas.y * canvas.count(5, 24) * (not burl) + figure * canvas.uniform(1.6, 3)
-    return 0.68 - 0.4 * _rings(phase + 0.05 * fibre) + 0.07 * fibre + 0.06 * np.sin(2 * figure)
+    body: Field = 0.68 + 0.07 * fibre + 0.06 * np.sin(2 * figure)
+    return body - 0.4 * _rings(phase + 0.05 * fibre)
 
 
 def _boards(canvas: Canvas, boards: Paving) -> Field:
@@ -45,7 +46,8 @@ def _boards(canvas: Canvas, boards: Paving) -> Field:
     radius = length(boards.across + (cut - 0.5) * 1.3 * boards.width + 0.003 * wander, depth)
     rings = _rings(radius * canvas.uniform(60, 110) + 0.06 * fibre)
     spread = canvas.uniform(0.2, 0.5)
-    return 0.64 - 0.32 * rings + 0.07 * fibre + 0.04 * wander + spread * (lot - 0.5)
+    body: Field = 0.64 + 0.07 * fibre + 0.04 * wander + spread * (lot - 0.5)
+    return body - 0.32 * rings
 
 
 def wood(canvas: Canvas) -> Field:
