@@ -134,7 +134,7 @@ def _chips(canvas: Canvas, side: int, fill: float, palette: Field) -> tuple[Fiel
 
 def terrazzo(canvas: Canvas) -> Field:
     palette = colours(canvas.cycle(_TERRAZZO))
-    coarse = canvas.count(4, 20)
+    coarse = canvas.count(*canvas.cycle(((6, 8), (17, 22), (4, 5), (10, 13))))
     albedo: Field = palette[0]
     for side, fill in ((min(3 * coarse + 10, 52), 0.36), (coarse, canvas.uniform(0.55, 0.95))):
         albedo = mix(albedo, *_chips(canvas, side, fill, palette[1:]))
