@@ -22,13 +22,20 @@ def central_square(image: Image.Image, side: int, resample: Image.Resampling) ->
     return image.resize((side, side), resample, box)
 
 
-def grey_pyramid(image: Image.Image) -> list[Plane]:
-    """Grey levels at 256, 128, 64 and 32 pixels a side."""
+def grey_square(image: Image.Image) -> Plane:
     square = central_square(image.convert("L"), SIDE, Image.Resampling.LANCZOS)
-    levels: list[Plane] = [np.asarray(square, dtype=np.float32)]
-    for _ in range(3):
-        levels.append(halve(levels[-1]))
-    return levels
+    return np.asarray(square, dtype=np.float32)
+
+
+def without_shading(grey: Plane) -> Plane:
+    """Subtract the best quadratic surface, so that uneven light gives no direction or size."""
+    position = np.linspace(-1, 1, len(grey), dtype=np.float32)
+    basis, _ = np.linalg.qr(np.vander(position, 3, increasing=True))
+    centred = grey - grey.mean()
+    terms = basis.T @ centred @ basis
+    terms[np.add.outer(range(3), range(3)) > 2] = 0
+    flat: Plane = centred - basis @ terms @ basis.T
+    return flat
 
 
 def halve(plane: Plane) -> Plane:

@@ -15,12 +15,16 @@ def repetition_measures(pyramid: list[Plane], edge_strength: Plane) -> dict[str,
     medium, reach = _repeats(pyramid[1])
     coarse, _ = _repeats(pyramid[2])
     edges, _ = _repeats(edge_strength)
+    best = max(fine, medium, coarse, edges)
+    detail = float(edge_strength.mean())
     return {
         "repeat_fine": fine,
         "repeat_medium": medium,
         "repeat_coarse": coarse,
         "repeat_edges": edges,
-        "repeat_best": max(fine, medium, coarse, edges),
+        "repeat_best": best,
+        # A blank image has no repeat, but no disorder either.
+        "disorder": (1 - best) * detail / (detail + 2 * NOISE),
         "long_range_order": reach,
     }
 
@@ -34,7 +38,7 @@ def autocorrelation(plane: Plane) -> Plane:
     sums = np.fft.irfft2(power, shape, norm="ortho") * shape[0]
     overlap = (side - np.abs(np.fft.fftfreq(shape[0], 1 / shape[0]))).astype(np.float32)
     covariance: Plane = sums / np.outer(overlap, overlap)
-    return covariance / (covariance[0, 0] + (NOISE / 2) ** 2)
+    return covariance / (float(covariance[0, 0]) + NOISE**2)
 
 
 def _repeats(plane: Plane) -> tuple[float, float]:

@@ -53,11 +53,11 @@ def _grid() -> _Grid:
 
 def spectrum_measures(grey: Plane) -> dict[str, float]:
     grid = _grid()
-    transform = np.fft.rfft2((grey - grey.mean()) * grid.window, norm="forward").ravel()[grid.cells]
+    transform = np.fft.rfft2(grey * grid.window, norm="forward").ravel()[grid.cells]
     power = 2 * (transform.real**2 + transform.imag**2).astype(np.float64)
     bands = (grid.octaves * np.bincount(grid.ring, power)).sum(axis=1)
     power += NOISE**2 / len(power)
-    # Weighting by frequency keeps uneven lighting from drowning the pattern.
+    # Weighting by frequency keeps broad blotches from drowning the pattern.
     salience = power * grid.radius
     salience /= salience.sum()
     by_ring = np.bincount(grid.ring, salience)
@@ -69,14 +69,13 @@ def spectrum_measures(grey: Plane) -> dict[str, float]:
         **{f"band_{3 * 2**i}": log_amplitude(energy) for i, energy in enumerate(bands)},
         "wavelength": wavelength,
         "bandwidth": bandwidth,
-        "dominant_wavelength": _wavelength_moments(np.bincount(grid.ring, power))[0],
         "spectral_peaks": math.log1p((salience * np.log(within_rings)).sum()),
         "spectral_entropy": float(-(salience * np.log2(salience)).sum()),
         "main_direction": math.log2(main_direction * WEDGES / 3),
     }
 
 
-def _wavelength_moments(by_ring: Plane) -> tuple[float, float]:
+def _wavelength_moments(by_ring: NDArray[np.number]) -> tuple[float, float]:
     """Mean and deviation of log2 of the wavelength in pixels."""
     octave = np.log2(SIDE / np.arange(LOWEST, HIGHEST + 1))
     mean = np.average(octave, weights=by_ring)

@@ -43,10 +43,13 @@ def tensor_measures(scale: str, field: Gradients) -> dict[str, float]:
     }
 
 
-def edge_measures(field: Gradients) -> dict[str, float]:
+def edge_measures(grey: Plane, field: Gradients) -> dict[str, float]:
     magnitude = np.sqrt(field.energy)
     energy = float(field.energy.mean())
+    # After Rice: slope over spread tells how often a signal crosses its mean.
+    spread = np.sqrt(np.abs(block_means(grey * grey, 8) - block_means(grey, 8) ** 2))
     return {
+        "crossings": float((block_means(magnitude, 8) / (spread + 6 * NOISE)).mean()),
         "edge_strength": log_amplitude(energy),
         "edge_cover": float((field.energy / (field.energy + 6**2)).mean()),
         "edge_spread": (float(magnitude.mean()) + NOISE) / (math.sqrt(energy) + NOISE),
@@ -61,7 +64,10 @@ def direction_measures(field: Gradients) -> dict[str, float]:
     histogram = np.bincount(bins.ravel(), weights, ANGLES) + NOISE * weights.size / ANGLES
     shares = histogram / histogram.sum()
     concentration = (shares * np.log(shares * ANGLES)).sum() / math.log(ANGLES)
-    return {"angle_concentration": math.sqrt(max(concentration, 0))}
+    return {
+        "angle_concentration": math.sqrt(max(concentration, 0)),
+        "oriented_strength": log_amplitude(math.hypot(cosine.mean(), sine.mean())),
+    }
 
 
 def evenness_measures(grey: Plane, fine: Gradients, coarse: Gradients) -> dict[str, float]:

@@ -6,7 +6,7 @@ from PIL import Image
 
 from texsense.vision.measures import structure
 from texsense.vision.measures.elements import speck_share, tamura_coarseness
-from texsense.vision.measures.planes import grey_pyramid, halve
+from texsense.vision.measures.planes import grey_square, halve, without_shading
 from texsense.vision.measures.repetition import repetition_measures
 from texsense.vision.measures.spectrum import spectrum_measures
 from texsense.vision.measures.tone import colour_measures, tone_measures
@@ -18,33 +18,36 @@ MEASURE_NAMES: tuple[str, ...] = (
     *("lightness", "deviation", "tamura_contrast", "skewness", "kurtosis"),
     *("chroma", "colour_spread", "warmth"),
     *("band_3", "band_6", "band_12", "band_24", "band_48", "band_96"),
-    *("wavelength", "dominant_wavelength", "bandwidth", "tamura_coarseness"),
+    *("wavelength", "bandwidth", "tamura_coarseness"),
     *("spectral_peaks", "spectral_entropy", "main_direction", "angle_concentration"),
     *("repeat_fine", "repeat_medium", "repeat_coarse", "repeat_edges", "repeat_best"),
-    "long_range_order",
+    *("disorder", "long_range_order", "oriented_strength"),
     *("local_coherence_fine", "local_coherence_medium", "local_coherence_coarse"),
     *("global_coherence_fine", "global_coherence_medium", "global_coherence_coarse"),
     *("grain_fine", "grain_medium", "grain_coarse", "specks_fine", "specks_medium"),
-    *("edge_strength", "edge_cover", "edge_spread"),
+    *("edge_strength", "edge_cover", "edge_spread", "crossings"),
     *("tone_variation", "detail_variation", "scale_variation", "direction_variation"),
 )
 
 
 def measure(image: Image.Image) -> NDArray[np.float32]:
     """The values of MEASURE_NAMES for the central square of an RGB image."""
-    pyramid = grey_pyramid(image)
-    fine, medium, coarse = (structure.gradients(level) for level in pyramid[:3])
+    grey = grey_square(image)
+    pyramid = [without_shading(grey)]
+    for _ in range(2):
+        pyramid.append(halve(pyramid[-1]))
+    fine, medium, coarse = (structure.gradients(level) for level in pyramid)
     values = {
-        **tone_measures(pyramid[0]),
+        **tone_measures(grey),
         **colour_measures(image),
         **spectrum_measures(pyramid[0]),
         **repetition_measures(pyramid, halve(np.sqrt(medium.energy))),
         **structure.tensor_measures("fine", fine),
         **structure.tensor_measures("medium", medium),
         **structure.tensor_measures("coarse", coarse),
-        **structure.edge_measures(fine),
+        **structure.edge_measures(pyramid[0], fine),
         **structure.direction_measures(medium),
-        **structure.evenness_measures(pyramid[3], fine, coarse),
+        **structure.evenness_measures(grey, fine, coarse),
         "tamura_coarseness": tamura_coarseness(pyramid[1]),
         "specks_fine": speck_share(pyramid[0]),
         "specks_medium": speck_share(pyramid[1]),
