@@ -1,0 +1,25 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+const parsesMarkup = ["innerHTML", "outerHTML", "insertAdjacentHTML", "setHTMLUnsafe"];
+
+export default [
+  js.configs.recommended,
+  {
+    languageOptions: { globals: globals.browser },
+    rules: {
+      eqeqeq: "error",
+      "no-eval": "error",
+      "no-shadow": "error",
+      "no-var": "error",
+      "prefer-const": "error",
+      "no-restricted-properties": [
+        "error",
+        ...parsesMarkup.map((property) => ({
+          property,
+          message: "Build nodes with el(), so that users' text stays text.",
+        })),
+      ],
+    },
+  },
+];

@@ -1,0 +1,57 @@
+import { button, segmented, setOptions } from "../shared/controls.js";
+import { el, fill } from "../shared/dom.js";
+import { labelsIn } from "../shared/labels.js";
+
+export const NARROWING = ["collection", "label", "source", "study"];
+const DEFAULT_GROUP = "all";
+
+/** `change(query => …)` alters the search and records it in the address. */
+export function filterBar(container, groups, change) {
+  function replace(query, name, values) {
+    query.delete(name);
+    for (const value of values) query.append(name, value);
+  }
+  const set = (name, values) => change((query) => replace(query, name, values));
+
+  const group = segmented(
+    "Observer group",
+    groups.map(({ key, name }) => [key, name]),
+    (key) => set("group", key === DEFAULT_GROUP ? [] : [key]),
+  );
+  const collection = el("select", {
+    "aria-label": "Collection",
+    onchange: () =>
+      change((query) => {
+        replace(query, "collection", JSON.parse(collection.value));
+        query.delete("label");
+      }),
+  });
+  const label = el("select", {
+    "aria-label": "Label",
+    onchange: () => set("label", JSON.parse(label.value)),
+  });
+  const rated = el("input", {
+    type: "checkbox",
+    onchange: () => set("source", rated.checked ? ["rated"] : []),
+  });
+  const study = button("", () => set("study", []), ".icon-close");
+  fill(container, group.node, collection, label, el("label.check", {}, rated, "Rated only"), study);
+
+  function show(query, collections) {
+    const chosen = query.getAll("collection");
+    group.show(query.get("group") ?? DEFAULT_GROUP);
+    offer(collection, "All collections", collections.map(({ name }) => name), chosen);
+    offer(label, "All labels", labelsIn(collections, chosen), query.getAll("label"));
+    rated.checked = query.get("source") === "rated";
+    study.hidden = !query.has("study");
+    study.textContent = `Study: ${query.get("study")}`;
+  }
+  return { show };
+}
+
+/** Each option is a list of names, since an address may name several at once. */
+function offer(select, everything, names, chosen) {
+  const lists = [[], ...names.map((name) => [name]), chosen];
+  const choices = new Map(lists.map((list) => [JSON.stringify(list), list.join(", ") || everything]));
+  setOptions(select, [...choices], JSON.stringify(chosen));
+}

@@ -1,0 +1,31 @@
+// The query string holds a page's search or filters, and the fragment holds the open texture.
+
+const SAME_STEP_MS = 1000;
+let lastWrite = { source: null, time: 0 };
+
+export function readQuery() {
+  return new URLSearchParams(location.search);
+}
+
+export function readOpenTexture() {
+  return new URLSearchParams(location.hash.slice(1)).get("texture");
+}
+
+/** Adds a step to the history. Quick changes from one `source` control share a step. */
+export function writeQuery(query, source = null) {
+  const search = query.size ? `?${query}` : "";
+  if (search === location.search && !location.hash) return;
+  const time = performance.now();
+  const sameStep = source && source === lastWrite.source && time - lastWrite.time < SAME_STEP_MS;
+  history[sameStep ? "replaceState" : "pushState"](null, "", location.pathname + search);
+  lastWrite = { source, time };
+}
+
+/** Calls `show` now, and whenever a link or Back or Forward changes the address. */
+export function followAddress(show) {
+  addEventListener("popstate", () => {
+    lastWrite = { source: null, time: 0 };
+    show();
+  });
+  show();
+}

@@ -1,0 +1,34 @@
+import { request } from "./api.js";
+import { el } from "./dom.js";
+import { onSubmit } from "./forms.js";
+
+export function signInForm() {
+  const form = el(
+    "form.stack",
+    {},
+    el("h1", {}, "Sign in to Texsense"),
+    el(
+      "p.muted",
+      {},
+      "Open the sign-in link that ",
+      el("code", {}, "texsense serve"),
+      " or ",
+      el("code", {}, "texsense demo"),
+      " printed in the terminal, or paste the link or its token here.",
+    ),
+    el(
+      "label.field",
+      {},
+      "Token",
+      el("input", { name: "token", type: "password", required: true, autocomplete: "off" }),
+    ),
+    el("button.primary", {}, "Sign in"),
+    el("div.outcome"),
+  );
+  onSubmit(form, async ({ token = "" }) => {
+    const fromLink = URL.parse(token)?.searchParams.get("token");
+    await request("POST", "/session", { json: { token: fromLink ?? token.trim() } });
+    location.reload();
+  });
+  return form;
+}

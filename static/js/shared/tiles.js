@@ -1,0 +1,70 @@
+import { el, fill, setText } from "./dom.js";
+import { stem } from "./format.js";
+import { pause } from "./timing.js";
+
+const SPARE_TILES = 600;
+const THUMBNAIL_WAIT_MS = 120;
+
+/** A grid that keeps each texture's tile across answers, so that a reordering loads nothing. */
+export function tileGrid(describe) {
+  const node = el("ul.tiles", { role: "list" });
+  const tiles = new Map();
+
+  function tileFor(texture) {
+    const known = tiles.get(texture.id);
+    const tile = known?.source === texture.thumbnail_url ? known : newTile(texture);
+    // A Map keeps the order of insertion, which leaves the least recently used in front.
+    tiles.delete(texture.id);
+    tiles.set(texture.id, tile);
+    return tile;
+  }
+
+  /** Gives new thumbnails a moment to arrive, so that they don't appear as blanks. */
+  function preload(textures) {
+    const waiting = textures.map(tileFor).filter(({ image }) => !image.complete);
+    const decoded = Promise.allSettled(waiting.map(({ image }) => image.decode()));
+    return Promise.race([decoded, pause(THUMBNAIL_WAIT_MS)]);
+  }
+
+  function show(textures) {
+    const items = textures.map((texture) => {
+      const tile = tileFor(texture);
+      setText(tile.name, stem(texture.name));
+      tile.link.title = texture.name;
+      fill(tile.details, describe(texture));
+      return tile.item;
+    });
+    arrange(node, items);
+    const surplus = Math.max(0, tiles.size - items.length - SPARE_TILES);
+    for (const id of [...tiles.keys()].slice(0, surplus)) tiles.delete(id);
+  }
+
+  return { node, preload, show };
+}
+
+function newTile({ id, thumbnail_url: source }) {
+  const image = el("img", { alt: "", fetchpriority: "low", src: source });
+  const name = el("span.tile-name");
+  const details = el("span.tile-details");
+  const link = el(
+    "a.tile",
+    { href: `#${new URLSearchParams({ texture: id })}` },
+    el("span.swatch", {}, image),
+    name,
+    details,
+  );
+  return { item: el("li", {}, link), link, image, name, details, source };
+}
+
+/** Leaves alone the items that are in place already, since a move drops the focus. */
+function arrange(parent, items) {
+  const focused = parent.contains(document.activeElement) && document.activeElement;
+  const kept = new Set(items);
+  for (const child of [...parent.children]) if (!kept.has(child)) child.remove();
+  let next = parent.firstElementChild;
+  for (const item of items) {
+    if (item === next) next = next.nextElementSibling;
+    else parent.insertBefore(item, next);
+  }
+  if (focused) focused.focus({ preventScroll: true });
+}
