@@ -31,12 +31,11 @@ function row({ name, low, high }, value, raters, wanted) {
   return el(
     "li",
     {},
-    el("span.profile-name", {}, name),
+    el("span.profile-name", {}, name, searched && el("span.wanted", {}, ` wanted ${wanted.toFixed(1)}`)),
     el(
       "span.profile-value.figure",
       {},
-      searched && el("span.wanted", {}, `wanted ${wanted.toFixed(1)} · `),
-      known ? [`${source} `, el("strong", {}, value.toFixed(1))] : "not rated",
+      known ? [`${source} · `, el("strong", {}, value.toFixed(1))] : "not rated",
     ),
     el("span.pole", {}, low),
     el(

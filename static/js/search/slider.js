@@ -10,10 +10,9 @@ const ARROW_STEPS = { ArrowLeft: -0.5, ArrowDown: -0.5, ArrowRight: 0.5, ArrowUp
  * One attribute's slider. `onChange` gets {value} (null for off) or {weight} at every move,
  * and `onSettle` is called when the user lets go.
  */
-export function slider({ key, name, low, high, definition }, { onChange, onSettle }) {
+export function slider({ name, low, high, definition }, { onChange, onSettle }) {
   let on = false;
   const range = el("input", {
-    id: `slider-${key}`,
     type: "range",
     min: 1,
     max: 9,
@@ -42,12 +41,8 @@ export function slider({ key, name, low, high, definition }, { onChange, onSettl
     {},
     el("span.slider-name", { title: definition }, name),
     readout,
-    el(
-      "div.slider-track",
-      {},
-      range,
-      el("div.poles", { "aria-hidden": "true" }, el("span", {}, low), el("span", {}, high)),
-    ),
+    range,
+    el("div.poles", { "aria-hidden": "true" }, el("span", {}, low), el("span", {}, high)),
     weight,
     off,
   );
@@ -77,7 +72,7 @@ export function slider({ key, name, low, high, definition }, { onChange, onSettl
     node.classList.toggle("on", on);
     node.style.setProperty("--at", (range.valueAsNumber - 1) / 8);
     const weights = [...new Set([...WEIGHTS, chosenWeight])].sort((a, b) => a - b);
-    setOptions(weight, weights.map((each) => [String(each), `×${each}`]), String(chosenWeight));
+    setOptions(weight, weights.map((each) => [String(each), `weight ${each}`]), String(chosenWeight));
   }
 
   return { node, show };
