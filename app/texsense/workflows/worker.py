@@ -14,6 +14,7 @@ _NICENESS = 10
 
 def serve_as_child(pipe: Connection, settings: Settings) -> NoReturn:
     # Imported here, since the web process imports this module to name the function.
+    from texsense.classifiers.service import ClassifierService
     from texsense.runtime.jobs.executor import Executor
     from texsense.workflows.jobs import JOB_FUNCTIONS
 
@@ -22,7 +23,7 @@ def serve_as_child(pipe: Connection, settings: Settings) -> NoReturn:
         os.nice(_NICENESS)  # searches go first
     library = Library(settings)
     with Executor(library, JOB_FUNCTIONS, takes_jobs=True):
-        answer_calls(pipe, print)
+        answer_calls(pipe, ClassifierService(library).classify)
     os._exit(0)  # without waiting for a running job, which the next worker resumes
 
 

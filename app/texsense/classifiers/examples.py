@@ -1,0 +1,117 @@
+"""The labelled images to train on, and why each of the others is left out."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+
+from texsense.catalog.browse import list_textures
+from texsense.catalog.files import digest_of, read_main_file
+from texsense.catalog.labels import label_for
+from texsense.catalog.pbr import MAIN, group_files
+from texsense.catalog.scan import Skipped, Source
+from texsense.errors import BadInput, TexsenseError
+from texsense.features.extraction import Reader
+from texsense.runtime.library import Library
+
+_NAMES_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Example:
+    file: str
+    label: str
+    digest: str
+    read: Reader
+
+
+@dataclass
+class TrainingSet:
+    # The parameter to blame, and how to get more classes, when there are too few.
+    origin: str
+    how_to_label: str
+    examples: dict[str, Example] = field(default_factory=dict)  # by digest
+    skipped: list[Skipped] = field(default_factory=list)
+    # The labels of files that were found, even if none of them proves usable.
+    labels_found: set[str] = field(default_factory=set)
+
+    def skip(self, file: str, reason: str) -> None:
+        self.skipped.append({"file": file, "reason": reason})
+
+    def add_distinct(self, examples: Iterable[Example]) -> None:
+        """Copies count once. Copies under different labels can't all be right, so none counts."""
+        copies: dict[str, list[Example]] = defaultdict(list)
+        for example in examples:
+            copies[example.digest].append(example)
+            self.labels_found.add(example.label)
+        for digest, (first, *others) in copies.items():
+            rival = next((other for other in others if other.label != first.label), None)
+            if rival is None:
+                self.examples[digest] = first
+                for other in others:
+                    self.skip(other.file, f"It is a copy of {first.file}, which counts once.")
+                continue
+            for copy in (first, *others):
+                twin = rival if copy.label == first.label else first
+                self.skip(copy.file, f"The same image has another label as {twin.file}.")
+
+    def require_two_classes(self) -> None:
+        classes = {example.label for example in self.examples.values()}
+        if len(classes) >= 2:
+            return
+        found = f"every usable image is {classes.pop()!r}" if classes else "no image is usable"
+        cause = f"Training needs at least two classes, and {found}."
+        if self.skipped:
+            shown = (f"{each['file']}: {each['reason']}" for each in self.skipped[:_NAMES_SHOWN])
+            cause += f" {len(self.skipped)} left out, such as {' '.join(shown)}"
+        raise BadInput(cause, field=self.origin, mend=self.how_to_label)
+
+
+def from_source(
+    source: Source, label_depth: int, on_progress: Callable[[int, int], None]
+) -> TrainingSet:
+    """A PBR material counts once, by its colour map."""
+    found = TrainingSet(
+        "path",
+        "Put each class's images in a subfolder named after it. "
+        f"If the class folders lie one level deeper, add --label-depth {label_depth + 1}.",
+        skipped=list(source.skipped),
+    )
+    entries = {entry.path: entry for entry in source.entries}
+    mains = [
+        entries[path]
+        for group in group_files(entries)
+        for path, role in group["files"].items()
+        if role == MAIN
+    ]
+    examples = []
+    for done, entry in enumerate(mains):
+        on_progress(done, len(mains))
+        try:
+            digest = digest_of(entry.read_image())
+        except TexsenseError as error:
+            found.skip(entry.path, error.cause)
+            continue
+        if label := label_for(entry.path, label_depth):
+            examples.append(Example(entry.path, label, digest, entry.read_image))
+        else:
+            found.skip(entry.path, "It is in no subfolder, so it has no label.")
+    found.add_distinct(examples)
+    return found
+
+
+def from_collection(library: Library, collection: str) -> TrainingSet:
+    found = TrainingSet(
+        "collection", "Label its textures, or import a folder with a subfolder for each class."
+    )
+    _, textures = list_textures(library, collection=collection)
+    examples = []
+    # In a folder's order, so that the folder and its collection give the same model.
+    for texture in sorted(textures, key=lambda texture: texture.name):
+        if texture.label:
+            read = partial(read_main_file, library, texture.id)
+            examples.append(Example(texture.name, texture.label, texture.digest, read))
+        else:
+            found.skip(texture.name, "It has no label.")
+    found.add_distinct(examples)
+    return found
