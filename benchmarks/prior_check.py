@@ -73,8 +73,8 @@ def report_independence(name, values):
         print(f"  {ranks.loc[pair]:+.2f} {pair[0]}, {pair[1]}")
 
 
-def report_stability(images, values):
-    print("\nChange in points: mean, 99th percentile")
+def report_stability(library, images, values):
+    print(f"\n{library}, change in points: mean, 99th percentile")
     for name, change in CHANGES.items():
         shifts = (estimates(map(change, images)) - values).abs().to_numpy()
         print(f"{name:28} {shifts.mean():.3f} {np.percentile(shifts, 99):.3f}")
@@ -84,7 +84,8 @@ def main():
     folder, fitted = data_folder(), labels()
     described = json.loads((folder / "ratings/dtd-descriptions.json").read_bytes())
     unseen = [name for name in described if f"dtd/{name}" not in fitted]
-    dtd = estimates(load(f"dtd/{name}") for name in unseen)
+    photos = [load(f"dtd/{name}") for name in unseen]
+    dtd = estimates(photos)
     report_words(dtd, [" ; ".join(described[name]).lower() for name in unseen])
 
     images = [load(path.relative_to(folder).as_posix()) for path in folder.glob("polyhaven/*/*")]
@@ -94,7 +95,8 @@ def main():
     report_independence("DTD", dtd)
     report_independence("Poly Haven", polyhaven)
     report_independence("People", pd.read_csv(folder / "ratings/ptd-means.csv"))
-    report_stability(images, polyhaven)
+    report_stability("DTD", photos, dtd)
+    report_stability("Poly Haven", images, polyhaven)
 
 
 if __name__ == "__main__":

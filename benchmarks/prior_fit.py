@@ -27,25 +27,25 @@ RIDGE = 300.0
 # The measures that each attribute may use. Fixed signs stop the fit from playing similar measures
 # against each other, which would follow the labels closely and fail on unlike images.
 TERMS = {
-    "contrast": "+deviation +tamura_contrast +edge_strength +band_12",
+    "contrast": "+deviation +tamura_contrast +edge_strength +band_12 +band_6",
     "repetitiveness": "+repeat_fine +repeat_medium +repeat_coarse +repeat_edges +edge_strength"
     " +edge_spread -detail_variation -scale_variation -tamura_coarseness -band_3",
     "granularity": "+grain_fine +specks_fine +specks_medium +edge_strength +kurtosis"
     " -local_coherence_fine -local_coherence_medium -direction_variation +crossings"
     " -bandwidth -main_direction",
     "randomness": "+disorder +grain_coarse +kurtosis +detail_variation +tone_variation"
-    " -spectral_peaks -angle_concentration -direction_variation -main_direction",
+    " -spectral_peaks -angle_concentration -main_direction -repeat_medium +wavelength",
     "coarseness": "-tamura_coarseness -wavelength -band_6 -band_12 -band_24"
     " -direction_variation -repeat_edges +edge_spread",
-    "feature_density": "+crossings +edge_cover +grain_fine +band_48 +specks_fine"
-    " -kurtosis -detail_variation -band_6",
+    "feature_density": "+crossings +edge_cover +grain_fine +band_48 +grain_medium"
+    " -local_coherence_coarse -kurtosis -detail_variation -band_6",
     "directionality": "+main_direction +global_coherence_fine +global_coherence_medium"
     " +global_coherence_coarse +angle_concentration +oriented_strength +long_range_order",
     "structural_complexity": "+grain_medium +grain_coarse +band_12 +band_24 +bandwidth"
     " +direction_variation +detail_variation +disorder +local_coherence_medium"
-    " -angle_concentration -repeat_coarse -specks_fine",
+    " -angle_concentration -repeat_coarse +crossings +local_coherence_fine",
     "roughness": "-grain_fine -grain_medium -grain_coarse -edge_cover -disorder"
-    " +local_coherence_fine +tamura_contrast",
+    " -oriented_strength -kurtosis +local_coherence_fine +tamura_contrast",
     "regularity": "+repeat_best +repeat_fine +long_range_order +spectral_peaks +angle_concentration"
     " +main_direction -band_3 -detail_variation -local_coherence_coarse -kurtosis",
     "local_direction_consistency": "+local_coherence_fine +local_coherence_medium"

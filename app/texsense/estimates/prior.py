@@ -28,7 +28,8 @@ PRIOR_ATTRIBUTES: tuple[str, ...] = (
 def prior_values(measures: NDArray[np.float32]) -> NDArray[np.float64]:
     """Rows of MEASURE_NAMES to rows of PRIOR_ATTRIBUTES, strictly between 1 and 9."""
     weights, intercepts = _model()
-    return squash(measures.astype(np.float64) @ weights + intercepts)
+    # Unlike a matrix product, einsum rounds a row alike in any batch, so equal images stay tied.
+    return squash(np.einsum("nm,ma->na", measures.astype(np.float64), weights) + intercepts)
 
 
 def squash(scores: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -30,11 +30,13 @@ def grey_square(image: Image.Image) -> Plane:
 def without_shading(grey: Plane) -> Plane:
     """Subtract the best quadratic surface, so that uneven light gives no direction or size."""
     position = np.linspace(-1, 1, len(grey), dtype=np.float32)
-    basis, _ = np.linalg.qr(np.vander(position, 3, increasing=True))
+    basis = np.stack([np.ones_like(position), position, position**2 - (position**2).mean()])
+    basis /= np.linalg.norm(basis, axis=1, keepdims=True)
     centred = grey - grey.mean()
-    terms = basis.T @ centred @ basis
+    # einsum, because a matrix product would wake the BLAS threads for next to no work.
+    terms = np.einsum("ix,jx->ij", np.einsum("iy,yx->ix", basis, centred), basis)
     terms[np.add.outer(range(3), range(3)) > 2] = 0
-    flat: Plane = centred - basis @ terms @ basis.T
+    flat: Plane = centred - np.einsum("jy,jx->yx", terms.T @ basis, basis)
     return flat
 
 
