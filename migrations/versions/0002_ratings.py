@@ -107,6 +107,8 @@ def upgrade() -> None:
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("file", sa.Text(), nullable=False),
         sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("created_attributes", sa.JSON(), nullable=False),
+        sa.Column("created_groups", sa.JSON(), nullable=False),
         sa.PrimaryKeyConstraint("id", name="pk_rating_imports"),
         sqlite_autoincrement=True,
     )

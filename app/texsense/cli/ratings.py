@@ -1,3 +1,212 @@
-import typer
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
+import typer
+from typer import Argument, Option
+
+from texsense.cli.library import open_library
+from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
+from texsense.ratings.wording import counted, listed
+
+if TYPE_CHECKING:
+    from texsense.ratings.importing import ImportSummary
+
+ratings = typer.Typer(help="Import, export and undo people's ratings.", no_args_is_help=True)
+attributes = typer.Typer(help="List and add what textures are rated on.", no_args_is_help=True)
+groups = typer.Typer(help="List and add groups of raters.", no_args_is_help=True)
 app = typer.Typer()
+app.add_typer(ratings, name="ratings")
+app.add_typer(attributes, name="attributes")
+app.add_typer(groups, name="groups")
+
+
+@ratings.command("import")
+def import_(
+    file: Annotated[Path, Argument(help="A CSV or xlsx file.")],
+    group: Annotated[str | None, Option(help="The raters' group, if the file names none.")] = None,
+    scale: Annotated[str | None, Option(help="The answers' scale, such as 0-8.")] = None,
+    reverse: Annotated[
+        list[str] | None, Option(metavar="KEY", help="Flip this attribute. Repeatable.")
+    ] = None,
+    replace: Annotated[bool, Option("--replace", help="Accept changed answers.")] = False,
+    create: Annotated[bool, Option("--create", help="Add unknown attributes and groups.")] = False,
+    collection: Annotated[str | None, Option(help="Match images in this collection only.")] = None,
+    study: Annotated[str | None, Option(help="The study's name, if not the file's.")] = None,
+    sheet: Annotated[str | None, Option(help="The workbook's sheet to read.")] = None,
+    ignore: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Leave this column out. Repeatable.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Import raters' answers or published means: the whole file or nothing."""
+    from texsense.errors import BadInput
+    from texsense.ratings.importing import import_ratings
+    from texsense.ratings.options import ImportOptions
+
+    if not file.exists() or file.is_dir():
+        raise BadInput(f"There is no file {file}.", field="file", mend="Name a CSV or xlsx file.")
+    options = ImportOptions(
+        group=group,
+        scale=scale,
+        reverse=reverse or (),
+        replace=replace,
+        create=create,
+        collection=collection,
+        study=study,
+        sheet=sheet,
+        ignore=ignore or (),
+    )
+    remark(f"Reading {file.name}")
+    with file.open("rb") as content:
+        summary = import_ratings(open_library(), content, file.name, options)
+    if as_json:
+        print_json(summary)
+    else:
+        _print_summary(summary)
+
+
+def _print_summary(summary: "ImportSummary") -> None:
+    print(
+        f"{f'Study {summary.study}' if summary.study else 'Several studies'}: "
+        f"{counted(summary.added, 'rating')} added, {summary.replaced:,} replaced, "
+        f"{summary.unchanged:,} unchanged."
+    )
+    source = counted(summary.raters, "rater") if summary.raters else "Means"
+    print(f"{source} of {counted(summary.textures, 'texture')}, in {listed(summary.groups)}.\n")
+    print_table(
+        ("attribute", "1 means", "9 means", ""),
+        ((a.key, a.low, a.high, "reversed" if a.reversed else "") for a in summary.attributes),
+    )
+    print()
+    _print_lists(
+        {
+            "New attributes": summary.created_attributes,
+            "New groups": summary.created_groups,
+            "Ignored columns": summary.ignored_columns,
+        }
+    )
+    for note in summary.notes:
+        print(note)
+    if summary.import_id:
+        print(f"To take it back: texsense ratings undo {summary.import_id}")
+
+
+def _print_lists(lists: dict[str, list[str]]) -> None:
+    for title, names in lists.items():
+        if names:
+            print(f"{title}: {', '.join(n if n.isprintable() else repr(n) for n in names)}.")
+
+
+@ratings.command()
+def export(
+    file: Annotated[Path, Argument(help="Where to write; ends in .csv or .xlsx.")],
+    group: Annotated[str | None, Option(help="Only this group's ratings.")] = None,
+    study: Annotated[str | None, Option(help="Only this study's ratings.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Write the ratings, one row an answer."""
+    from texsense.ratings.exporting import export_to_path
+
+    count = export_to_path(open_library(), file, group=group, study=study)
+    result = {"file": str(file), "ratings": count}
+    print_result(result, f"Wrote {counted(count, 'rating')} to {file}.", as_json=as_json)
+
+
+@ratings.command()
+def imports(as_json: AsJson = False) -> None:
+    """List the imports that can be undone, newest first."""
+    from datetime import datetime
+
+    from texsense.ratings.history import list_imports
+
+    found = list_imports(open_library())
+    if as_json:
+        return print_json(found)
+    return print_table(
+        ("id", "when", "file", "study", "ratings"),
+        (
+            (
+                i.id,
+                f"{datetime.fromtimestamp(i.created_at):%Y-%m-%d %H:%M}",
+                i.file,
+                i.study,
+                i.ratings,
+            )
+            for i in found
+        ),
+    )
+
+
+@ratings.command()
+def undo(
+    import_id: Annotated[int, Argument(metavar="ID", help="From `texsense ratings imports`.")],
+    as_json: AsJson = False,
+) -> None:
+    """Remove an import's ratings, and bring back those that it replaced."""
+    from texsense.ratings.history import undo_import
+
+    undone = undo_import(open_library(), import_id)
+    if as_json:
+        return print_json(undone)
+    print(f"Removed {counted(undone.removed, 'rating')} and restored {undone.restored:,}.")
+    return _print_lists(
+        {
+            "Removed the attributes that it created": undone.removed_attributes,
+            "Removed the groups that it created": undone.removed_groups,
+            "Kept, since other ratings use them": undone.kept_attributes + undone.kept_groups,
+        }
+    )
+
+
+@attributes.command("list")
+def list_attributes(as_json: AsJson = False) -> None:
+    """Show each attribute with its poles."""
+    from texsense.ratings.attributes import list_attributes
+
+    with open_library().database.read() as connection:
+        found = list_attributes(connection)
+    if as_json:
+        return print_json(found)
+    return print_table(
+        ("attribute", "1 means", "9 means", "definition"),
+        ((a.key, a.low, a.high, a.definition) for a in found),
+    )
+
+
+@attributes.command("add")
+def add_attribute(
+    name: str,
+    low: Annotated[str, Option(help="What 1 means.")] = "Low",
+    high: Annotated[str, Option(help="What 9 means.")] = "High",
+    definition: Annotated[str, Option(help="One sentence for raters.")] = "",
+    as_json: AsJson = False,
+) -> None:
+    """Add an attribute of your own."""
+    from texsense.ratings.attributes import create_attribute
+
+    with open_library().database.change() as change:
+        added = create_attribute(change, name, low=low, high=high, definition=definition)
+    sentence = f"Added {added.key}, from {added.low} at 1 to {added.high} at 9."
+    print_result(added, sentence, as_json=as_json)
+
+
+@groups.command("list")
+def list_groups(as_json: AsJson = False) -> None:
+    """Show the groups of raters."""
+    from texsense.ratings.groups import list_groups
+
+    with open_library().database.read() as connection:
+        found = list_groups(connection)
+    if as_json:
+        return print_json(found)
+    return print_table(("group", "name", "kind"), ((g.key, g.name, g.kind) for g in found))
+
+
+@groups.command("add")
+def add_group(name: str, as_json: AsJson = False) -> None:
+    """Add a group of raters. `all` takes it in."""
+    from texsense.ratings.groups import create_group
+
+    with open_library().database.change() as change:
+        added = create_group(change, name)
+    print_result(added, f"Added {added.key}.", as_json=as_json)

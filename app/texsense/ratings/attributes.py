@@ -29,7 +29,7 @@ class Attribute(BaseModel, frozen=True):
     @property
     def runs_against_its_name(self) -> bool:
         """As roughness does, where 1 is rough."""
-        return self.key.startswith(key_for(self.low))
+        return self.key in (key_for(self.low), f"{key_for(self.low)}ness")
 
     def value_of_pole(self, word: str) -> float | None:
         """1 or 9 for a pole's words, with or without "highly"; None for any other word."""
@@ -51,8 +51,12 @@ def list_attributes(connection: sa.Connection) -> list[Attribute]:
     return [Attribute(**row._mapping) for row in rows]
 
 
-def create_attribute(
-    change: Change, name: str, *, low: str = "Low", high: str = "High", definition: str = ""
+def create_attribute(change: Change, name: str, **description: str) -> Attribute:
+    return store_attribute(change, new_attribute(name, **description))
+
+
+def new_attribute(
+    name: str, *, low: str = "Low", high: str = "High", definition: str = ""
 ) -> Attribute:
     attribute = Attribute(
         key=key_for(name),
@@ -67,6 +71,10 @@ def create_attribute(
             field="name",
             mend=f"Use a word other than {', '.join(sorted(RESERVED_KEYS))}.",
         )
+    return attribute
+
+
+def store_attribute(change: Change, attribute: Attribute) -> Attribute:
     existing = [known.key for known in list_attributes(change.connection)]
     if attribute.key in existing:
         raise Conflict(
@@ -74,7 +82,8 @@ def create_attribute(
         )
     if len(existing) >= MAX_ATTRIBUTES:
         raise BadInput(f"A library holds at most {MAX_ATTRIBUTES} attributes.", field="name")
+    last = change.connection.execute(sa.select(sa.func.max(attributes.c.position))).scalar_one()
     change.connection.execute(
-        sa.insert(attributes).values(position=len(existing), **attribute.model_dump())
+        sa.insert(attributes).values(position=last + 1, **attribute.model_dump())
     )
     return attribute

@@ -10,6 +10,7 @@ from texsense.runtime.database import Change
 from texsense.runtime.names import checked_name
 
 ALL = "all"
+MAX_GROUPS = 200
 
 
 class Group(BaseModel, frozen=True):
@@ -37,22 +38,32 @@ def get_group(connection: sa.Connection, name: str) -> Group:
 
 
 def create_group(change: Change, name: str) -> Group:
+    return store_group(change, new_group(name))
+
+
+def new_group(name: str) -> Group:
     group = Group(key=group_key_for(name), name=checked_name(name, field="name"), kind="observers")
     if not group.key:
         raise BadInput("A group's name needs a letter or a digit.", field="name")
+    return group
+
+
+def store_group(change: Change, group: Group) -> Group:
     existing = [known.key for known in list_groups(change.connection)]
     if group.key in existing:
         raise Conflict(
             f"The group {group.key!r} exists.", field="name", mend="Choose another name."
         )
-    change.connection.execute(
-        sa.insert(groups).values(position=len(existing), **group.model_dump())
-    )
+    if len(existing) >= MAX_GROUPS:
+        raise BadInput(f"A library holds at most {MAX_GROUPS} groups.", field="name")
+    last = change.connection.execute(sa.select(sa.func.max(groups.c.position))).scalar_one()
+    change.connection.execute(sa.insert(groups).values(position=last + 1, **group.model_dump()))
     return group
 
 
 def members_of(group: str) -> sa.Select[str]:
     """The keys of the groups whose ratings count for this one."""
+    own = groups.c.key == group  # `all` itself holds the published means that name no group
     return sa.select(groups.c.key).where(
-        groups.c.kind == "observers" if group == ALL else groups.c.key == group
+        own | (groups.c.kind == "observers") if group == ALL else own
     )

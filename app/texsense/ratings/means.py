@@ -26,7 +26,7 @@ def rating_totals(
     connection: sa.Connection, *, group: str, study_id: int | None = None, after_revision: int = -1
 ) -> Sequence[sa.Row[int, str, float, int]]:
     """Rows of texture id, attribute, sum of votes and number of votes."""
-    counted = [
+    counted: list[sa.ColumnElement[bool]] = [
         ratings.c.replaced_by.is_(None),
         ratings.c.group_key.in_(members_of(group)),
         ratings.c.texture_id.in_(

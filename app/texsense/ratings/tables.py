@@ -39,6 +39,9 @@ rating_imports = sa.Table(
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("file", sa.Text, nullable=False),
     sa.Column("created_at", sa.Double, nullable=False),
+    # Keys of what an undo removes too, if no other rating uses it.
+    sa.Column("created_attributes", sa.JSON, nullable=False),
+    sa.Column("created_groups", sa.JSON, nullable=False),
     sqlite_autoincrement=True,
 )
 

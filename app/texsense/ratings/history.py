@@ -1,0 +1,140 @@
+"""Lists imports, and undoes them in any order."""
+
+from collections import defaultdict
+from typing import Any
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from texsense.catalog.revisions import stamp_textures
+from texsense.errors import NotFound
+from texsense.ratings.tables import attributes, groups, rating_imports, ratings, studies
+from texsense.ratings.wording import listed
+from texsense.runtime.database import in_batches
+from texsense.runtime.library import Library
+
+_LARGEST_ID = 2**31 - 1
+_SLOT = ratings.c["study_id", "group_key", "rater", "texture_id", "attribute_key", "repeat"]
+
+
+class RatingImport(BaseModel):
+    id: int
+    study: str | None
+    file: str
+    created_at: float
+    ratings: int
+
+
+class Undone(BaseModel):
+    removed: int
+    restored: int
+    # What the import created goes with it, unless other ratings use it.
+    removed_attributes: list[str]
+    removed_groups: list[str]
+    kept_attributes: list[str]
+    kept_groups: list[str]
+
+
+def list_imports(library: Library) -> list[RatingImport]:
+    tally = (
+        sa.select(ratings.c.import_id, studies.c.name, sa.func.count())
+        .join_from(ratings, studies)
+        .group_by(ratings.c.import_id, studies.c.name)
+    )
+    counts: dict[int, dict[str, int]] = defaultdict(dict)
+    with library.database.read() as connection:
+        for import_id, study, count in connection.execute(tally):
+            counts[import_id][study] = count
+        records = connection.execute(sa.select(rating_imports).order_by(rating_imports.c.id.desc()))
+        return [
+            RatingImport(
+                **record._mapping,
+                study=listed(sorted(counts[record.id])) or None,
+                ratings=sum(counts[record.id].values()),
+            )
+            for record in records
+        ]
+
+
+def undo_import(library: Library, import_id: int) -> Undone:
+    own, this = ratings.c.import_id == import_id, rating_imports.c.id == import_id
+    with library.database.change() as change:
+        connection = change.connection
+        record = None
+        if 0 < import_id <= _LARGEST_ID:
+            record = connection.execute(sa.select(rating_imports).where(this)).first()
+        if record is None:
+            raise NotFound(
+                f"There is no import {import_id}.",
+                field="id",
+                mend="`texsense ratings imports` lists them.",
+            )
+        touched = connection.scalars(sa.select(ratings.c.texture_id).where(own).distinct()).all()
+        study_ids = connection.scalars(sa.select(ratings.c.study_id).where(own).distinct()).all()
+        _hand_over_replaced_answers(connection, import_id)
+        removed = connection.execute(sa.delete(ratings).where(own)).rowcount
+        restored = connection.execute(
+            sa.update(ratings).where(ratings.c.replaced_by == import_id).values(replaced_by=None)
+        ).rowcount
+        connection.execute(sa.delete(rating_imports).where(this))
+        is_used = sa.exists().where(ratings.c.study_id == studies.c.id)
+        for batch in in_batches(study_ids):
+            connection.execute(sa.delete(studies).where(studies.c.id.in_(batch), ~is_used))
+        gone_attributes = _remove_unused(
+            connection, record, "created_attributes", attributes, ratings.c.attribute_key
+        )
+        gone_groups = _remove_unused(
+            connection, record, "created_groups", groups, ratings.c.group_key
+        )
+        stamp_textures(change, touched)
+    return Undone(
+        removed=removed,
+        restored=restored,
+        removed_attributes=gone_attributes,
+        removed_groups=gone_groups,
+        kept_attributes=[key for key in record.created_attributes if key not in gone_attributes],
+        kept_groups=[key for key in record.created_groups if key not in gone_groups],
+    )
+
+
+def _hand_over_replaced_answers(connection: sa.Connection, import_id: int) -> None:
+    """Where a later import replaced this one's answer, the older answer now waits for that one."""
+    superseded = sa.select(ratings.c.replaced_by, *_SLOT).where(
+        ratings.c.import_id == import_id, ratings.c.replaced_by.is_not(None)
+    )
+    successors = {row[1:]: row[0] for row in connection.execute(superseded)}
+    waiting = sa.select(ratings.c.id, *_SLOT).where(ratings.c.replaced_by == import_id)
+    by_successor = defaultdict(list)
+    for row in connection.execute(waiting):
+        if successor := successors.get(row[1:]):
+            by_successor[successor].append(row[0])
+    for successor, ids in by_successor.items():
+        for batch in in_batches(ids):
+            connection.execute(
+                sa.update(ratings).where(ratings.c.id.in_(batch)).values(replaced_by=successor)
+            )
+
+
+def _remove_unused(
+    connection: sa.Connection,
+    record: sa.Row[*tuple[Any, ...]],
+    created: str,
+    table: sa.Table,
+    reference: sa.ColumnElement[str],
+) -> list[str]:
+    """One still in use passes to an import that uses it, so the last undo leaves nothing behind."""
+    removed = []
+    for key in record._mapping[created]:
+        user = connection.execute(
+            sa.select(ratings.c.import_id).where(reference == key).limit(1)
+        ).first()
+        if user is None:
+            connection.execute(sa.delete(table).where(table.c.key == key))
+            removed.append(key)
+        elif user.import_id is not None:
+            heir = rating_imports.c.id == user.import_id
+            keys = connection.execute(sa.select(rating_imports.c[created]).where(heir)).scalar_one()
+            connection.execute(
+                sa.update(rating_imports).where(heir).values({created: [*keys, key]})
+            )
+    return removed
