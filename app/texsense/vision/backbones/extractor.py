@@ -1,18 +1,27 @@
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from PIL import Image
 
 from texsense.errors import TexsenseError
+from texsense.vision.backbones.engine import Engine, form_store
+from texsense.vision.backbones.machine import resolve_device
+from texsense.vision.backbones.pipeline import Loader, embed_in_order, load_all
 from texsense.vision.backbones.records import fingerprint
-from texsense.vision.backbones.spec import TUNING_IMAGES, BackboneSpec
+from texsense.vision.backbones.runtime import Features, Pixels
+from texsense.vision.backbones.spec import BackboneSpec
+from texsense.vision.backbones.tuning import (
+    FEWEST_TUNING_IMAGES,
+    SMALLEST_TUNED_JOB,
+    TUNING_IMAGES,
+    batch_size_of,
+    pays_off,
+)
 from texsense.vision.backbones.weights import digest_weights, find_publication, find_weights
-from texsense.vision.decoding import decode
+from texsense.vision.decoding import UnreadableImage, decode
 
 __all__ = ["TUNING_IMAGES", "Extractor"]
 
@@ -21,7 +30,7 @@ FEATURES_VERSION = 1
 
 
 class Extractor:
-    """Pooled backbone features.
+    """Pooled backbone features. Every method is thread-safe.
 
     Construction does no work. `weights_digest` and `cache_key` find the weights, and raise
     WeightsUnavailable when they can't; the model loads when features are first needed.
@@ -31,17 +40,11 @@ class Extractor:
         self, spec: BackboneSpec, *, device: str = "auto", exact: bool = False, cache_dir: Path
     ) -> None:
         self.spec = spec
+        self._device = device
         self._exact = exact
         self._cache_dir = cache_dir
         self._lock = threading.Lock()
-        self._network: Any = None
-        self.parallel_batches = 1
-        self.batch_size = 8
-        self.runtime = "torch-float32"
-
-    @cached_property
-    def _weights(self) -> Path:
-        return find_weights(self.spec, self._cache_dir)
+        self._started: Engine | None = None
 
     @cached_property
     def weights_digest(self) -> str:
@@ -59,40 +62,101 @@ class Extractor:
         )
 
     @property
-    def memory_bytes(self) -> int:
-        return self._weights.stat().st_size
+    def runtime(self) -> str:
+        return self._engine.form.name
 
-    def prepare(self, source: bytes | Path) -> NDArray[np.uint8]:
+    @property
+    def parallel_batches(self) -> int:
+        return self._engine.parallel_batches
+
+    @property
+    def batch_size(self) -> int:
+        return batch_size_of(self._engine.form)
+
+    @property
+    def memory_bytes(self) -> int:
+        """An estimate of the weights and working memory once loaded. Asking loads nothing."""
+        weights_share = 0.75 if self._engine.form.weight_bits else 1.25
+        images = self.parallel_batches * self.batch_size
+        return int(weights_share * self._weights.stat().st_size) + images * 400 * self.spec.size**2
+
+    def prepare(self, source: bytes | Path) -> Pixels:
         size = self.spec.size
         image = decode(source, min_side=size).image
         return np.asarray(image.resize((size, size), Image.Resampling.BICUBIC))
 
-    def embed(self, batch: NDArray[np.uint8]) -> NDArray[np.float32]:
-        import torch
-
-        from texsense.vision.backbones.network import load_network
-
-        with self._lock:
-            if self._network is None:
-                self._network = load_network(self.spec, self._weights)
-        with torch.inference_mode():
-            return np.asarray(self._network(torch.tensor(batch)))
+    def embed(self, batch: Pixels) -> Features:
+        return self._engine.run(batch)
 
     def embed_all(
         self,
         sources: Sequence[Callable[[], bytes]],
         on_progress: Callable[[int, int], None] | None = None,
-    ) -> Iterator[NDArray[np.float32] | TexsenseError]:
-        """One result a source, in order. `on_progress` is given the number done and the total."""
-        for done, read in enumerate(sources, 1):
-            try:
-                pixels = self.prepare(read())
-            except TexsenseError as error:
-                yield error
-            else:
-                yield self.embed(pixels[None])[0]
-            if on_progress:
-                on_progress(done, len(sources))
+    ) -> Iterator[Features | TexsenseError]:
+        """One result a source, in order. Each source is called once, from any thread.
 
-    def tune(self, samples: NDArray[np.uint8]) -> None:
-        """Float32 is the only runtime so far, so there is nothing to convert."""
+        `on_progress` is given the number done and the total.
+        """
+        if not sources:
+            return
+        loaders = [partial(self._load, source) for source in sources]
+        sampled = self._tune_for_job(loaders)
+        rest = [load for index, load in enumerate(loaders) if index not in sampled]
+        results = embed_in_order(rest, self.embed, self.batch_size, self.parallel_batches)
+        for index in range(len(sources)):
+            result = sampled[index] if index in sampled else next(results)
+            if on_progress:
+                on_progress(index + 1, len(sources))
+            yield result
+
+    def tune(self, samples: Pixels) -> None:
+        """Converts and checks now, unless that is done or the images are too few to judge by."""
+        distinct = list(_by_content(samples).values())
+        if self._engine.needs_tuning() and len(distinct) >= FEWEST_TUNING_IMAGES:
+            self._engine.tune(self._engine.try_float32(np.stack(distinct)))
+
+    @cached_property
+    def _weights(self) -> Path:
+        return find_weights(self.spec, self._cache_dir)
+
+    @property
+    def _engine(self) -> Engine:
+        with self._lock:
+            if self._started is None:
+                device = resolve_device(self._device)
+                store = None if self._exact else form_store(self._cache_dir, self.cache_key, device)
+                self._started = Engine(self.spec, self._weights, device, store)
+            return self._started
+
+    def _load(self, source: Callable[[], bytes]) -> Pixels | TexsenseError:
+        try:
+            return self.prepare(source())
+        except TexsenseError as error:
+            return error
+        except OSError as error:
+            cause = f"The file can't be read: {error.strerror or error}."
+            return UnreadableImage(cause, field="file")
+
+    def _tune_for_job(self, loaders: Sequence[Loader]) -> dict[int, Features | TexsenseError]:
+        """Runs samples from all over the job in float32, and returns their results by position."""
+        engine = self._engine
+        if not engine.needs_tuning() or len(loaders) < SMALLEST_TUNED_JOB:
+            return {}
+        positions = np.linspace(0, len(loaders) - 1, TUNING_IMAGES, dtype=int).tolist()
+        loaded = dict(zip(positions, load_all([loaders[at] for at in positions]), strict=True))
+        errors = {at: item for at, item in loaded.items() if isinstance(item, TexsenseError)}
+        images = {at: item for at, item in loaded.items() if not isinstance(item, TexsenseError)}
+        distinct = _by_content(images.values())
+        if len(distinct) < FEWEST_TUNING_IMAGES:
+            rows = [self.embed(image[None])[0] for image in distinct.values()]
+        else:
+            reference = engine.try_float32(np.stack(list(distinct.values())))
+            rows = list(reference.features)
+            if pays_off(reference, len(loaders), engine.device, self._weights.stat().st_size):
+                engine.tune(reference)
+        features = dict(zip(distinct, rows, strict=True))
+        return {**errors, **{at: features[image.tobytes()] for at, image in images.items()}}
+
+
+def _by_content(images: Iterable[Pixels]) -> dict[bytes, Pixels]:
+    return {image.tobytes(): image for image in images}

@@ -1,6 +1,5 @@
 """The float32 network that defines the features. Every faster form is checked against it."""
 
-import inspect
 import sys
 from pathlib import Path
 from typing import Any
@@ -16,15 +15,12 @@ from texsense.vision.backbones.spec import BackboneSpec
 class PooledLayers(nn.Module):
     """N x H x W x 3 bytes in; each tapped layer's mean over positions, concatenated, out."""
 
-    mean: Tensor
-    std: Tensor
-
-    def __init__(self, backbone: Any, layers: tuple[int, ...]) -> None:
+    def __init__(self, backbone: Any, indices: list[int]) -> None:
         super().__init__()
         self.backbone = backbone
-        self.indices = sorted(layer - 1 for layer in layers)
-        for name in ("mean", "std"):
-            self.register_buffer(name, 255 * torch.tensor(backbone.pretrained_cfg[name]))
+        self.indices = indices
+        self.mean = nn.Buffer(255 * torch.tensor(backbone.pretrained_cfg["mean"]))
+        self.std = nn.Buffer(255 * torch.tensor(backbone.pretrained_cfg["std"]))
 
     def forward(self, pixels: Tensor) -> Tensor:
         images = ((pixels.float() - self.mean) / self.std).permute(0, 3, 1, 2)
@@ -38,18 +34,13 @@ class PooledLayers(nn.Module):
 
 
 def load_network(spec: BackboneSpec, weights: Path) -> PooledLayers:
-    backbone = _build(spec)
+    backbone: Any = timm.create_model(
+        spec.name, num_classes=0, pretrained_cfg_overlay={"input_size": (3, spec.size, spec.size)}
+    )
+    indices = _indices(backbone, spec)
     missing = _fill(backbone, weights, spec)
-    try:
-        network = PooledLayers(backbone, spec.layers)
-        backbone.prune_intermediate_layers(network.indices)
-    except (AssertionError, IndexError) as error:
-        raise BadInput(
-            f"{spec.name} has no layers {list(spec.layers)}.",
-            field="layers",
-            mend=f"Choose layers from 1 to {len(backbone.feature_info)}.",
-        ) from error
-    network.eval().requires_grad_(False)
+    backbone.prune_intermediate_layers(indices)
+    network = PooledLayers(backbone, indices).eval().requires_grad_(False)
     # Missing tensors hold NaN, so one image shows whether any of them reaches the features.
     probe = torch.zeros(1, spec.size, spec.size, 3, dtype=torch.uint8)
     if missing and not network(probe).isfinite().all():
@@ -57,26 +48,43 @@ def load_network(spec: BackboneSpec, weights: Path) -> PooledLayers:
     return network
 
 
-def _build(spec: BackboneSpec) -> Any:
-    backbone = timm.create_model(spec.name, num_classes=0)
-    if "img_size" in inspect.signature(type(backbone).__init__).parameters:
-        backbone = timm.create_model(spec.name, num_classes=0, img_size=spec.size)
-    return backbone
+def _indices(backbone: Any, spec: BackboneSpec) -> list[int]:
+    if not hasattr(backbone, "forward_intermediates"):
+        raise BadInput(
+            f"timm gives no access to the inner layers of {spec.name}.",
+            field="backbone",
+            mend="Choose a model that has forward_intermediates, such as a ViT or a ConvNeXt.",
+        )
+    depth = len(backbone.feature_info)
+    if not spec.layers or not all(1 <= layer <= depth for layer in spec.layers):
+        raise BadInput(
+            f"{spec.name} can't give the layers {list(spec.layers)}.",
+            field="layers",
+            mend=f"Choose layers from 1 to {depth}.",
+        )
+    return sorted({layer - 1 for layer in spec.layers})
 
 
 def _fill(backbone: Any, weights: Path, spec: BackboneSpec) -> list[str]:
+    """Loads the file, and returns the names of the tensors that it lacks."""
     try:
         state = timm.models.load_state_dict(str(weights), weights_only=True)
-    except Exception as error:
-        raise _misfit(
-            weights, spec, "it is not a safetensors file or a plain checkpoint"
-        ) from error
+    except Exception as error:  # Parsers meet bad bytes with exceptions of every class.
+        reason = "it is neither a safetensors file nor a checkpoint of plain tensors"
+        raise _misfit(weights, spec, reason) from error
+    # timm's own translation of the authors' key names, and of position tables to another size.
     adapt = getattr(sys.modules[type(backbone).__module__], "checkpoint_filter_fn", None)
     try:
         result = backbone.load_state_dict(adapt(state, backbone) if adapt else state, strict=False)
     except Exception as error:
         raise _misfit(weights, spec, "its tensors have other shapes") from error
+
     tensors = backbone.state_dict()
+    # A deeper relative has every tensor that is needed, and more. Only its head may differ.
+    body = {key.partition(".")[0] for key in tensors} - {"head"}
+    for key in result.unexpected_keys:
+        if key.partition(".")[0] in body:
+            raise _misfit(weights, spec, f"that model has no {key}")
     for key in result.missing_keys:
         tensors[key].fill_(torch.nan)
     return list(result.missing_keys)

@@ -3,8 +3,6 @@ from pathlib import Path
 
 from texsense.errors import Unavailable
 
-TUNING_IMAGES = 48
-
 
 @dataclass(frozen=True)
 class BackboneSpec:

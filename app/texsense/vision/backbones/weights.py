@@ -1,7 +1,6 @@
 """Finding a backbone's weights, without loading torch once they are known."""
 
 import hashlib
-import os
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -9,9 +8,6 @@ from pathlib import Path
 from texsense.errors import BadInput
 from texsense.vision.backbones.records import fingerprint, remembered
 from texsense.vision.backbones.spec import BackboneSpec, WeightsUnavailable
-
-# The hub's client reads this once, on import. It holds for this process and its children only.
-os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
 
 HUB_FILE = "model.safetensors"
 HUB_TIMEOUT_SECONDS = 5

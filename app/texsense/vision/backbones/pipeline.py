@@ -1,0 +1,48 @@
+"""Decoding beside inference, with results in order and a bounded number of images in memory."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import numpy as np
+
+from texsense.errors import TexsenseError
+from texsense.vision.backbones.machine import usable_cores
+from texsense.vision.backbones.runtime import Features, Pixels
+
+Loader = Callable[[], Pixels | TexsenseError]
+
+_MOST_DECODERS = 16
+
+
+def load_all(loaders: Sequence[Loader]) -> list[Pixels | TexsenseError]:
+    with _decoders() as decoders:
+        return list(decoders.map(lambda load: load(), loaders))
+
+
+def embed_in_order(
+    loaders: Sequence[Loader], embed: Callable[[Pixels], Features], batch_size: int, lanes: int
+) -> Iterator[Features | TexsenseError]:
+    def finish(loading: list[Future[Pixels | TexsenseError]]) -> list[Features | TexsenseError]:
+        loaded = [future.result() for future in loading]
+        images = [item for item in loaded if not isinstance(item, TexsenseError)]
+        rows = iter(embed(np.stack(images)) if images else ())
+        return [item if isinstance(item, TexsenseError) else next(rows) for item in loaded]
+
+    decoders, runners = _decoders(), ThreadPoolExecutor(lanes, "embed")
+    pending: deque[Future[list[Features | TexsenseError]]] = deque()
+    try:
+        for start in range(0, len(loaders), batch_size):
+            loading = [decoders.submit(load) for load in loaders[start : start + batch_size]]
+            pending.append(runners.submit(finish, loading))
+            if len(pending) > 3 * lanes:
+                yield from pending.popleft().result()
+        while pending:
+            yield from pending.popleft().result()
+    finally:
+        runners.shutdown(cancel_futures=True)
+        decoders.shutdown(cancel_futures=True)
+
+
+def _decoders() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(min(usable_cores(), _MOST_DECODERS), "decode")
