@@ -21,8 +21,9 @@ export function slider({ name, low, high, definition }, { onChange, onSettle }) 
     "aria-describedby": "slider-keys",
     oninput: () => onChange({ value: range.value }),
     onchange: onSettle,
-    // Pressing the thumb without moving it fires no input event.
-    onclick: () => on || settle({ value: range.value }),
+    // Pressing the thumb without moving it fires no input event, and a tap on it not even a click.
+    onclick: turnOn,
+    onpointerup: (event) => event.pointerType === "touch" && turnOn(),
     onkeydown: pressKey,
     onkeyup: (event) => event.key in ARROW_STEPS && onSettle(),
   });
@@ -52,12 +53,16 @@ export function slider({ name, low, high, definition }, { onChange, onSettle }) 
     onSettle();
   }
 
+  function turnOn() {
+    if (!on) settle({ value: range.value });
+  }
+
   function pressKey(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
     if (event.key in ARROW_STEPS) {
       range.valueAsNumber += ARROW_STEPS[event.key];
       onChange({ value: range.value });
-    } else if (event.key === "Enter" || event.key === " ") settle({ value: range.value });
+    } else if (event.key === "Enter" || event.key === " ") turnOn();
     else if (event.key === "Delete" || event.key === "Backspace") settle({ value: null });
     else return;
     event.preventDefault();

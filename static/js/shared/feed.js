@@ -17,7 +17,7 @@ const STALE_AFTER_MS = 500;
  * whenEmpty(query)                what stands in for an empty grid
  * mend(error, query)              buttons to offer with an error
  * onAnswer(answer, query)         called as an answer is shown
- * onLibraryChange()               called when the same query finds another number of textures
+ * onLibraryChange()               called when the number of matches changes by itself, or an error ends
  */
 export function textureFeed(container, options) {
   const { fetchPage, describe, whenEmpty, mend, onAnswer, onLibraryChange } = options;
@@ -61,7 +61,8 @@ export function textureFeed(container, options) {
 
   function present(next) {
     const { query, answer, textures } = next;
-    const grew = shown?.query === query && shown.answer.total !== answer.total;
+    const recovered = container.classList.contains("outdated");
+    const grew = recovered || (shown?.query === query && shown.answer.total !== answer.total);
     shown = next;
     lively = grew || !textures.length;
     grid.show(textures);

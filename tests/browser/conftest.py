@@ -1,0 +1,62 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import missing, running_server
+
+expect.set_options(timeout=20_000)
+
+
+# Playwright's event loop must not outlive these tests: other tests run loops of their own.
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        missing("Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="module")
+def library_folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("library")
+
+
+@pytest.fixture(scope="module")
+def server(library_folder):
+    no_weights = {"HF_HUB_OFFLINE": "1", "HF_HOME": str(library_folder / "hub")}
+    with running_server(library_folder, env=no_weights) as running:
+        yield running
+
+
+@pytest.fixture
+def new_page(browser, server):
+    """Opens pages, and fails the test if one of them throws or logs an error."""
+    contexts, errors = [], []
+
+    def log(message):
+        # Chromium logs every refusal by the API, which the pages handle and some tests provoke.
+        refusal = "Failed to load" in message.text and "/static/" not in message.location["url"]
+        if message.type == "error" and not refusal:
+            errors.append(message.text)
+
+    def make(*, signed_in=True, **options):
+        context = browser.new_context(base_url=server.url, **options)
+        contexts.append(context)
+        if signed_in:
+            assert context.request.post("/session", data={"token": server.token}).ok
+        page = context.new_page()
+        page.on("console", log)
+        page.on("pageerror", errors.append)
+        return page
+
+    yield make
+    for context in contexts:
+        context.close()
+    assert errors == []
+
+
+@pytest.fixture
+def page(new_page):
+    return new_page()
