@@ -1,6 +1,7 @@
 """The float32 network that defines the features. Every faster form is checked against it."""
 
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -33,10 +34,20 @@ class PooledLayers(nn.Module):
         return torch.cat([layer.float().mean((2, 3)) for layer in maps], dim=1)
 
 
+def published_config(name: str) -> Any:
+    try:
+        return timm.models.get_pretrained_cfg(name, allow_unregistered=False)
+    except RuntimeError as error:
+        raise BadInput(
+            f"timm has no model named {name!r}.",
+            field="backbone",
+            mend="Give a name with its tag, such as convnext_base.fb_in22k_ft_in1k.",
+        ) from error
+
+
 def load_network(spec: BackboneSpec, weights: Path) -> PooledLayers:
-    backbone: Any = timm.create_model(
-        spec.name, num_classes=0, pretrained_cfg_overlay={"input_size": (3, spec.size, spec.size)}
-    )
+    config = replace(published_config(spec.name), input_size=(3, spec.size, spec.size))
+    backbone: Any = timm.create_model(spec.name, pretrained_cfg=config, num_classes=0)
     indices = _indices(backbone, spec)
     missing = _fill(backbone, weights, spec)
     backbone.prune_intermediate_layers(indices)

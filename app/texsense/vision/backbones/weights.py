@@ -21,18 +21,9 @@ class Publication:
 
 def find_publication(name: str, cache_dir: Path) -> Publication:
     def ask_timm() -> dict[str, str | None]:
-        from timm.models import get_pretrained_cfg
+        from texsense.vision.backbones.network import published_config
 
-        try:
-            config = get_pretrained_cfg(name, allow_unregistered=False)
-        except RuntimeError:
-            config = None
-        if config is None:
-            raise BadInput(
-                f"timm has no model named {name!r}.",
-                field="backbone",
-                mend="Give a name with its tag, such as convnext_base.fb_in22k_ft_in1k.",
-            )
+        config = published_config(name)
         return {"repository": config.hf_hub_id, "licence": config.license or "unknown"}
 
     record = cache_dir / "publications" / f"{fingerprint(name, version('timm'))}.json"
