@@ -11,7 +11,8 @@ from texsense.ratings.wording import listed, quoted
 Rater = tuple[str, str | None]  # group and id
 
 SHARED_QUESTIONS = 0.5
-SAME_ANSWERS = 0.6
+# Above what two people share: at most 60% of 1,500 answers, among 40 raters on six points.
+SAME_ANSWERS = 0.65
 
 
 @dataclass

@@ -5,7 +5,7 @@ import zipfile
 import openpyxl
 import pytest
 
-from tests.ratings.samples import ANSWERS, IMAGES, table, wide, workbook
+from tests.ratings.samples import ANSWERS, table, wide, workbook
 from texsense.errors import BadInput, TooLarge
 from texsense.ratings.files import limits
 
@@ -126,11 +126,13 @@ def test_a_short_form_beside_its_attribute_is_another(parse):
 
 
 def test_means_take_their_own_counts(parse):
-    text = "image,contrast_mean,contrast_sd,contrast_n,Mean regularity,N\noak,4.5,1.1,12,3.25,20\n"
-    (answers,) = parse(text).studies.values()
+    text = (
+        "image,contrast_mean,contrast_sd,contrast_n,Mean regularity,N\noak,4.5,1.1,12,3.25,1.200\n"
+    )
+    (answers,) = parse(f"{text}Average,4.5,,,3.25,\n").studies.values()
     assert [(q.group, q.attribute, a.raw, a.votes) for q, (a,) in answers.items()] == [
         ("all", "contrast", 4.5, 12),
-        ("all", "regularity", 3.25, 20),
+        ("all", "regularity", 3.25, 1200),
     ]
 
 
@@ -149,6 +151,7 @@ REFUSALS = [
     (wide().replace("contrast", "gloss"), {}, "create", "no attribute 'gloss'"),
     (wide().replace("art", "arts-and-crafts"), {}, "create", "no group 'arts-and-crafts'"),
     (wide().replace("feature_density", "Contrast"), {}, "file", "Several columns"),
+    (wide().replace("contrast", "weight"), {"create": True}, "file", "Rename it"),
     (wide().replace("ash", "elm"), {}, "file", "line 3, 'elm.png'"),
     (HEAD + "r1,art,7,5\n", {}, "file", "did you mean stone/007.png?"),
     (HEAD + "r1,art,oak,7 or 8\n", {}, "file", "Line 2: The answer for contrast is '7 or 8'"),
@@ -189,12 +192,12 @@ def test_options_mend_their_refusals(parse):
 @pytest.mark.parametrize("content", [wide(), workbook(data=CELLS)], ids=["csv", "xlsx"])
 @pytest.mark.parametrize(
     ("limit", "allowed"),
-    [("MAX_FILE_MB", 0), ("MAX_ROWS", 6), ("MAX_CELLS", 34), ("MAX_ANSWERS", 11)],
+    [("FILE_MB", 0), ("ROWS", 6), ("COLUMNS", 4), ("CELLS", 34), ("ANSWERS", 11)],
 )
 def test_limits(parse, monkeypatch, content, limit, allowed):
-    monkeypatch.setattr(limits, limit, allowed)
+    monkeypatch.setattr(limits, f"MAX_{limit}", allowed)
     with pytest.raises(TooLarge, match=f"limit of {allowed} "):
-        parse(content, images=IMAGES)
+        parse(content)
 
 
 def test_a_workbook_is_measured_before_it_is_unpacked(parse, monkeypatch):

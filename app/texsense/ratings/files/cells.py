@@ -43,7 +43,8 @@ def read_answer(cell: str) -> tuple[float, str] | None:
 
 def read_count(cell: str) -> int | None:
     """None also for "1,000" and "1.000", which are 1 in one country and 1000 in another."""
-    found = re.fullmatch(r"(\d{1,9})(?:[.,]00?)?", cell)
+    digits = re.sub(r"(?:\s|[.,](?!000))(?=\d{3}$)", "", cell)
+    found = re.fullmatch(r"(\d{1,9})(?:[.,]00?)?", digits)
     return (int(found[1]) or None) if found else None
 
 

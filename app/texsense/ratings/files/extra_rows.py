@@ -3,28 +3,28 @@
 from collections import defaultdict
 
 from texsense.ratings.files.headings import Role, role_of, squashed
+from texsense.ratings.files.images import ImageMatcher
 from texsense.ratings.files.sheets import Row, Sheet
 from texsense.ratings.wording import listed
 
 _SUMMARIES = frozenset({"total", "totals", "grand total", "mean", "average", "median"})
 
 
-def drop_extra_rows(sheet: Sheet) -> None:
+def drop_extra_rows(sheet: Sheet, matcher: ImageMatcher) -> None:
     places = defaultdict(list)
     for place, heading in enumerate(sheet.headings):
         found = role_of(heading)
         places[found[0] if found else squashed(heading)].append(place)
     channels = places["distributionchannel"] + places["responsetype"]
-    raters, images = places[Role.RATER], places[Role.IMAGE]
+    labels = places[Role.RATER] + places[Role.IMAGE]
 
     def reason_to_drop(row: Row) -> str | None:
         if any(row[place].lower() in ("preview", "survey preview") for place in channels):
             return "Survey previews"
-        names_image = any(row[place] for place in images)
-        # Where an image is named, only the rater can be "Mean": a texture may be called anything.
-        labels = [row[place] for place in raters] if names_image else row[:1]
-        if any(label.lower().rstrip(":") in _SUMMARIES for label in labels):
-            return "Totals and averages"
+        for place in labels:
+            # A texture may really be called "mean".
+            if row[place].lower().rstrip(":") in _SUMMARIES and not matcher.knows(row[place]):
+                return "Totals and averages"
         return None
 
     dropped = defaultdict(list)

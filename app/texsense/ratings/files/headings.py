@@ -81,9 +81,9 @@ def role_of(heading: str) -> tuple[Role, int] | None:
 
 def attribute_name_in(heading: str) -> str:
     """Drops what surrounds the name in "trials.gloss.response" or "Mean gloss (1-9)"."""
-    name = re.sub(r"\s*[(\[][^()\[\]]*\d[^()\[\]]*[)\]]$", "", heading)
-    if component := re.search(r"([^.]+)\.(?:response|rating|keys)$", name):
-        name = component[1]
+    name = re.sub(r"[(\[][^()\[\]\d]*\d[^()\[\]]*[)\]]$", "", heading).strip()
+    if name.endswith((".response", ".rating", ".keys")):
+        name = name.split(".")[-2]
     parts = re.split(r"[\s_.]+", name)
     kept = [part for part in parts if squashed(part) not in _ANSWER_WORDS]
     return name if len(kept) in (0, len(parts)) else " ".join(kept)

@@ -35,7 +35,7 @@ def parse_file(
     scale = parse_scale(options.scale) if options.scale else Scale()
     survey = SurveyHeadings(vocabulary, images)
     sheet = read_sheet(content, survey.header_score, sheet=options.sheet)
-    drop_extra_rows(sheet)
+    drop_extra_rows(sheet, images)
     if not sheet.rows:
         raise BadInput("The file has headings but no rows.", field="file", mend="Export it again.")
     ignore = frozenset(map(squashed, options.ignore))

@@ -25,6 +25,7 @@ Row = tuple[str, ...]
 Lines = Iterator[tuple[int, Sequence[str]]]
 HeaderScore = Callable[[Row], float]
 
+_DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 100
 _SAVE_AGAIN = "Save it as CSV or as an Excel workbook (.xlsx) without a password."
 
@@ -61,11 +62,12 @@ def read_sheet(content: bytes, score: HeaderScore, *, sheet: str | None) -> Shee
 
 def _read_csv(content: bytes, score: HeaderScore) -> Sheet:
     check_limit(max(content.count(b"\n"), content.count(b"\r")), limits.MAX_ROWS, "rows")
+    check_limit(max(map(content.count, _DELIMITERS.encode())), limits.MAX_CELLS, "cells")
     text = charset_normalizer.from_bytes(content).best()
     if text is None:
         raise BadInput("The file is neither text nor xlsx.", field="file", mend=_SAVE_AGAIN)
     read = partial(_csv_lines, str(text).encode())
-    headers = {mark: _find_header(read(mark, strict=False), score) for mark in ",;\t|"}
+    headers = {mark: _find_header(read(mark, strict=False), score) for mark in _DELIMITERS}
     mark = max(headers, key=lambda mark: headers[mark][0])
     if not headers[mark][0]:
         raise _no_header()
@@ -133,10 +135,10 @@ def _text_of(cell: Any) -> str:
 
 def _find_header(lines: Lines, score: HeaderScore) -> tuple[float, int]:
     """The best score and the header's line. Joined files have several headers: take the first."""
-    scores = {
-        line: score(tuple(map(cleaned, cells)))
-        for line, cells in islice(lines, _HEADER_SEARCH_ROWS)
-    }
+    scores = {}
+    for line, cells in islice(lines, _HEADER_SEARCH_ROWS):
+        check_limit(len(cells), limits.MAX_COLUMNS, "columns")
+        scores[line] = score(tuple(map(cleaned, cells)))
     best = max(scores.values(), default=0)
     return best, next((line for line, points in scores.items() if points > best / 2), 0)
 

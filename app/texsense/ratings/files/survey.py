@@ -48,7 +48,7 @@ class SurveyHeadings:
 
     def header_score(self, row: Row) -> float:
         """How many cells read as headings, in a row that says where the images are."""
-        cells = [cell for cell in row if cell]
+        cells = set(row) - {""}
         roles = [found[0] for cell in cells if (found := role_of(cell))]
         asked = sum(
             self.is_certain(pair) or not read_answer(cell)

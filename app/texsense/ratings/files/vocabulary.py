@@ -58,7 +58,11 @@ class Vocabulary:
         known = self.known_attribute(name)
         if known and not self.exact_attribute(name):
             self.short_forms_read[name] = known.key
-        return known or self.add_attribute(new_attribute(attribute_name_in(name)))
+        try:
+            return known or self.add_attribute(new_attribute(attribute_name_in(name)))
+        except BadInput as error:
+            mend = "Rename it in the file, or leave it out with --ignore NAME."
+            raise BadInput(error.cause, field="file", mend=mend) from None
 
     def add_attribute(self, attribute: Attribute) -> Attribute:
         if attribute.key not in self.attributes:
