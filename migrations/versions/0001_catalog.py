@@ -104,7 +104,7 @@ def upgrade() -> None:
         sa.Column("role", sa.Text(), nullable=False),
         sa.Column("digest", sa.Text(), nullable=False),
         sa.Column("size", sa.BigInteger(), nullable=False),
-        sa.Column("modified_ns", sa.BigInteger(), nullable=False),
+        sa.Column("stamp", sa.BigInteger(), nullable=False),
         sa.Column("folder_id", sa.Integer(), nullable=True),
         sa.Column("linked", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["folder_id"], ["folders.id"], name="fk_texture_files_folder_id"),
@@ -115,4 +115,5 @@ def upgrade() -> None:
     )
     op.create_index("ix_texture_files_digest", "texture_files", ["digest"], unique=False)
     op.create_index("ix_texture_files_folder_id", "texture_files", ["folder_id"], unique=False)
+    op.create_index("ix_texture_files_path", "texture_files", ["path"], unique=False)
     op.execute("INSERT INTO library_state (revision) VALUES (0)")

@@ -49,11 +49,12 @@ texture_files = sa.Table(
     "texture_files",
     metadata,
     sa.Column("texture_id", sa.ForeignKey("textures.id", ondelete="CASCADE"), primary_key=True),
-    sa.Column("path", sa.Text, primary_key=True),
+    sa.Column("path", sa.Text, primary_key=True, index=True),
     sa.Column("role", sa.Text, nullable=False),
     sa.Column("digest", sa.Text, nullable=False, index=True),
     sa.Column("size", sa.BigInteger, nullable=False),
-    sa.Column("modified_ns", sa.BigInteger, nullable=False),
+    # Tells without reading it whether the file has changed; see scan.Entry.
+    sa.Column("stamp", sa.BigInteger, nullable=False),
     # None for a file from a zip or an upload.
     sa.Column("folder_id", sa.ForeignKey("folders.id"), index=True),
     sa.Column("linked", sa.Boolean, nullable=False),

@@ -1,0 +1,160 @@
+"""Decides what each texture that was read is (known, moved, changed or new) and records it."""
+
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from posixpath import splitext
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from texsense.catalog.files import EARLIER, original_key
+from texsense.catalog.ingest.read import ReadTexture
+from texsense.catalog.ingest.target import Target, ensure_target
+from texsense.catalog.labels import label_for
+from texsense.catalog.pbr import MAIN
+from texsense.catalog.saving import numbered_names
+from texsense.catalog.tables import deleted_textures, texture_files, textures
+from texsense.features.cache import write_features
+from texsense.features.measures import MEASURES
+from texsense.runtime.database import Change
+from texsense.runtime.library import Library
+
+Outcome = Literal["added", "updated", "moved", "unchanged", "deleted"]
+_Row = sa.Row[*tuple[Any, ...]]
+
+
+@dataclass(frozen=True)
+class Rules:
+    # A condition on `textures`: those whose picture must never change, as rated ones.
+    frozen: sa.ColumnElement[bool]
+    vanished: Set[tuple[int, str]]
+    # For a rescan, which shouldn't bring back what the user deleted.
+    respects_deletions: bool = False
+
+
+def record_textures(
+    library: Library, target: Target, rules: Rules, batch: Sequence[ReadTexture]
+) -> list[Outcome]:
+    if not batch:
+        return []
+    with library.database.change() as change:
+        recorder = _Recorder(library, change, target, rules, batch)
+        outcomes = [recorder.record(texture) for texture in batch]
+        write_features(change.connection, MEASURES, {t.files[0].digest: t.measures for t in batch})
+        return outcomes
+
+
+class _Recorder:
+    def __init__(
+        self,
+        library: Library,
+        change: Change,
+        target: Target,
+        rules: Rules,
+        batch: Sequence[ReadTexture],
+    ) -> None:
+        self.library, self.target, self.rules = library, target, rules
+        self.connection, self.revision = change.connection, change.revision
+        self.collection_id, self.folder_id = ensure_target(change, target)
+        files = texture_files.c
+        paths = [file.entry.path for texture in batch for file in texture.files]
+        digests = [texture.files[0].digest for texture in batch]
+        # Without a condition on the collection, which would tempt a planner to scan all of it.
+        related = sa.select(files.texture_id).where(
+            files.path.in_(paths) | files.digest.in_(digests if rules.vanished else [])
+        )
+        rows = self.connection.execute(
+            sa.select(textures, files.path, files.folder_id, rules.frozen.label("frozen"))
+            .join(texture_files)
+            .where(textures.c.id.in_(related), files.role == MAIN)
+            .order_by(textures.c.id.desc())
+        )
+        self.unclaimed = [row for row in rows if row.collection_id == self.collection_id]
+        deleted = sa.select(deleted_textures.c.digest).filter_by(collection_id=self.collection_id)
+        deleted = deleted.where(deleted_textures.c.digest.in_(digests))
+        self.deleted = set(self.connection.scalars(deleted)) if rules.respects_deletions else set()
+
+    def record(self, texture: ReadTexture) -> Outcome:
+        main = texture.files[0]
+        label = label_for(main.entry.path, self.target.label_depth)
+        columns = texture.description | {"revision": self.revision}
+        known, moved = self._recognise(texture)
+        if known is None:
+            if main.digest in self.deleted:
+                return "deleted"
+            columns |= {"collection_id": self.collection_id, "name": self._free_name(texture)}
+            inserted = self.connection.execute(
+                sa.insert(textures).returning(textures.c.id),
+                columns | {"label": label, "relabelled": False},
+            )
+            self._write_files(inserted.scalar_one(), texture, before=[])
+            return "added"
+        self.unclaimed.remove(known)
+        if moved or len(texture.files) > 1:
+            columns["name"] = self._free_name(texture, own=known.name)
+        columns["label"] = known.label if known.relabelled else label
+        self.connection.execute(sa.update(textures).filter_by(id=known.id).values(columns))
+        before = self.connection.execute(
+            sa.delete(texture_files).filter_by(texture_id=known.id).returning(texture_files)
+        ).all()
+        self._write_files(known.id, texture, before=before)
+        if moved:
+            return "moved"
+        had = {(row.path, row.digest) for row in before}
+        same_files = all((file.entry.path, file.digest) in had for file in texture.files)
+        return "unchanged" if same_files and columns["label"] == known.label else "updated"
+
+    def _recognise(self, texture: ReadTexture) -> tuple[_Row | None, bool]:
+        """The catalog's entry for this texture, if any, and whether it has moved."""
+        main = texture.files[0]
+        digests = {file.entry.path: file.digest for file in texture.files}
+        for row in self.unclaimed:
+            if digests.get(row.path) == row.digest:
+                return row, False
+        for row in self.unclaimed:
+            if row.digest == main.digest and (row.id, row.path) in self.rules.vanished:
+                return row, True
+        for row in self.unclaimed:
+            same_place = self.folder_id is not None and row.folder_id == self.folder_id
+            if same_place and row.path == main.entry.path and not row.frozen:
+                return row, False
+        return None, False
+
+    def _free_name(self, texture: ReadTexture, *, own: str | None = None) -> str:
+        stem, extension = splitext(texture.name) if len(texture.files) == 1 else (texture.name, "")
+        taken = sa.select(textures.c.id).filter_by(collection_id=self.collection_id)
+        return next(
+            name
+            for name in numbered_names(stem, extension)
+            if name == own or self.connection.scalar(taken.filter_by(name=name)) is None
+        )
+
+    def _write_files(self, texture_id: int, texture: ReadTexture, before: Sequence[_Row]) -> None:
+        stored_before = {row.digest for row in before if not row.linked}
+        rows = {}
+        for file in texture.files:
+            linked = self.target.link and file.digest not in stored_before
+            key = original_key(file.digest)
+            if not linked and not self.library.store.exists(key):  # deleted since it was read
+                self.library.store.write(key, file.entry.read_image())
+            rows[file.entry.path] = {
+                "texture_id": texture_id,
+                "path": file.entry.path,
+                "role": file.role,
+                "digest": file.digest,
+                "size": file.entry.size,
+                "stamp": file.entry.stamp,
+                "folder_id": self.folder_id,
+                "linked": linked,
+            }
+        current = {file.digest for file in texture.files}
+        for row in before:
+            replaced = row.path in rows or row.role == MAIN
+            if row.digest in current or (replaced and row.linked):
+                continue
+            kept = row._asdict()
+            if replaced:  # the library may hold the only copy of it
+                stem, extension = splitext(row.path)
+                kept |= {"role": EARLIER, "path": f"{stem} ({row.digest[:8]}){extension}"}
+            rows[kept["path"]] = kept
+        self.connection.execute(sa.insert(texture_files), list(rows.values()))

@@ -1,0 +1,86 @@
+"""Gathers the maps of a PBR material into one texture, going by their file names."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple, TypedDict
+
+MAIN = "main"
+
+_COLOUR = "color"
+_SUFFIXES = {
+    _COLOUR: "base[ _-]?colou?r|colou?r|col|diffuse|diff|albedo",
+    "normal": "(?:normal|nor|nrm|norm)(?:[ _-]?(?:gl|dx|opengl|directx|ogl))?",
+    "roughness": "roughness|rough|rgh",
+    "gloss": "glossiness|gloss|smoothness",
+    "metalness": "metalness|metallic|metal",
+    "specular": "specular|spec|reflection|refl",
+    "displacement": "displacement|disp(?:16)?|height|bump(?:16)?",
+    "occlusion": "ambient[ _-]?occlusion|occlusion|(?:mixed[ _-])?ao|occ|cavity",
+    "opacity": "opacity|alpha|mask|translucency|translucent",
+    "emission": "emission|emissive",
+    "packed": "arm|orm|rough[ _-]ao",
+    "preview": "preview|sphere|cube",
+}
+# `plaster_rough.jpg` beside `plaster.jpg` is more likely another plaster than a map.
+_EVERYDAY_WORDS = frozenset(
+    {"rough", "metal", "metallic", "gloss", "bump", "mask", "arm", "sphere", "cube"}
+)
+_SIZE = r"(?:[ _.-](?:\d{1,2}k(?:-(?:jpg|png))?|512|1024|2048|4096|8192))?"
+_EXTENSION = r"\.(?:jpe?g|png|tiff?|webp|heic|heif|avif|bmp|tga|exr|psd)"
+_ROLES = "|".join(f"(?P<{role}>{words})" for role, words in _SUFFIXES.items())
+_FILE_NAME = re.compile(
+    rf"(?P<base>.+?){_SIZE}(?:[ _.-](?P<word>{_ROLES}))?{_SIZE}{_EXTENSION}", re.IGNORECASE
+)
+
+
+class FileGroup(TypedDict):
+    name: str
+    # Each file's role by its path. The first is MAIN, the one that is shown.
+    files: dict[str, str]
+
+
+class _Map(NamedTuple):
+    path: str
+    base: str
+    role: str | None
+    word: str
+
+
+def group_files(paths: Iterable[str]) -> list[FileGroup]:
+    """Every path ends up in exactly one group, and most groups are a single file."""
+    groups = []
+    siblings: dict[tuple[str, str], list[_Map]] = defaultdict(list)
+    for path in sorted(paths):
+        folder, _, name = path.rpartition("/")
+        if match := _FILE_NAME.fullmatch(name):
+            role = next((role for role in _SUFFIXES if match[role]), None)
+            base = path[: len(path) - len(name)] + match["base"]
+            word = (match["word"] or "").lower()
+            siblings[folder, match["base"].casefold()].append(_Map(path, base, role, word))
+        else:
+            groups.append(_alone(path))
+    for maps in siblings.values():
+        material = _material(maps)
+        groups.extend([material] if material else (_alone(each.path) for each in maps))
+    return sorted(groups, key=lambda group: group["name"])
+
+
+def _material(maps: list[_Map]) -> FileGroup | None:
+    data_maps = [each for each in maps if each.role not in (None, _COLOUR, "preview")]
+    colours = [each for each in maps if each.role == _COLOUR]
+    unmarked_role = "preview" if colours else _COLOUR
+    if not colours and (
+        len(data_maps) > 2 or any(each.word not in _EVERYDAY_WORDS for each in data_maps)
+    ):
+        colours = [each for each in maps if each.role is None]
+    if not colours or not data_maps:
+        return None
+    main = colours[0]
+    attached = {each.path: each.role or unmarked_role for each in maps if each is not main}
+    return {"name": unicodedata.normalize("NFC", main.base), "files": {main.path: MAIN} | attached}
+
+
+def _alone(path: str) -> FileGroup:
+    return {"name": unicodedata.normalize("NFC", path), "files": {path: MAIN}}

@@ -1,0 +1,59 @@
+import json
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from texsense.cli.library import open_library
+from texsense.cli.output import AsJson, print_result
+
+if TYPE_CHECKING:
+    from texsense.runtime.library import Library
+
+app = typer.Typer()
+
+Host = Annotated[str, typer.Option(help="Other than on loopback, searching needs the token too.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
+
+
+@app.command()
+def demo(
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    train: Annotated[bool, typer.Option(help="Train a classifier in the background.")] = True,
+    as_json: AsJson = False,
+) -> None:
+    """Serve 600 generated textures, apart from your library."""
+    from texsense.runtime.jobs.queue import submit
+    from texsense.runtime.library import Library
+    from texsense.runtime.settings import load_settings
+    from texsense.workflows.demo import demo_request, demo_settings
+
+    library = Library(demo_settings(load_settings()))
+    submit(library, demo_request(train=train))
+    _serve(library, host, port, is_demo=True, as_json=as_json)
+
+
+@app.command()
+def serve(host: Host = "127.0.0.1", port: Port = 8000, as_json: AsJson = False) -> None:
+    """Serve the pages and the API for your library."""
+    _serve(open_library(), host, port, is_demo=False, as_json=as_json)
+
+
+@app.command()
+def worker(as_json: AsJson = False) -> None:
+    """Run queued jobs, with no web server."""
+    from texsense.workflows.worker import work_until_stopped
+
+    library = open_library()
+    print_result({"status": "working"}, "Waiting for jobs. Ctrl-C stops.", as_json=as_json)
+    work_until_stopped(library)
+
+
+def _serve(library: "Library", host: str, port: int, *, is_demo: bool, as_json: bool) -> None:
+    from texsense.web import server
+
+    def announce(url: str, link: str) -> None:
+        message = f"Texsense is at {url}\nOpen this link to sign in (Ctrl-C stops):\n\n    {link}\n"
+        print(json.dumps({"url": url, "sign_in": link}) if as_json else message, flush=True)
+
+    server.serve(library, host, port, is_demo=is_demo, announce=announce)

@@ -1,0 +1,73 @@
+"""A search's answer as the API and the command line give it."""
+
+from typing_extensions import TypedDict  # pydantic can't describe typing's before Python 3.12
+
+from texsense.catalog.links import image_url, thumbnail_url
+from texsense.search.searcher import Answer, Hit
+
+
+class Vector(TypedDict):
+    id: int
+    name: str
+    collection: str
+    label: str | None
+    estimated: bool
+    values: dict[str, float]
+    normalized: dict[str, float]
+    raters: dict[str, int]
+    thumbnail_url: str
+    image_url: str
+
+
+class Result(Vector):
+    distance: float
+
+
+class Counts(TypedDict):
+    group: str
+    total: int
+    rated: int
+    estimated: int
+
+
+class Vectors(Counts):
+    items: list[Vector]
+
+
+class Results(Counts):
+    query: dict[str, float]
+    results: list[Result]
+
+
+def as_results(answer: Answer) -> Results:
+    results: list[Result] = [{**_vector(hit), "distance": hit.distance} for hit in answer.hits]
+    return {**_counts(answer), "query": answer.query, "results": results}
+
+
+def as_vectors(answer: Answer) -> Vectors:
+    return {**_counts(answer), "items": [_vector(hit) for hit in answer.hits]}
+
+
+def _counts(answer: Answer) -> Counts:
+    return {
+        "group": answer.group,
+        "total": answer.total,
+        "rated": answer.rated,
+        "estimated": answer.total - answer.rated,
+    }
+
+
+def _vector(hit: Hit) -> Vector:
+    texture = hit.texture
+    return {
+        "id": texture.id,
+        "name": texture.name,
+        "collection": texture.collection,
+        "label": texture.label,
+        "estimated": hit.estimated,
+        "values": hit.values,
+        "normalized": hit.normalized,
+        "raters": hit.raters,
+        "thumbnail_url": thumbnail_url(texture),
+        "image_url": image_url(texture),
+    }

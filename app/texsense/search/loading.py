@@ -1,0 +1,88 @@
+"""Builds a space from the database, reading only what changed since an earlier one."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import sqlalchemy as sa
+
+from texsense.catalog.tables import deleted_textures, textures
+from texsense.estimates.prior import PRIOR_ATTRIBUTES
+from texsense.estimates.stored import load_estimates
+from texsense.ratings.attributes import Attribute, list_attributes
+from texsense.ratings.groups import get_group
+from texsense.ratings.means import get_study_id, rating_totals
+from texsense.search.space import Space
+
+_PER_TEXTURE = ("ids", "collection_ids", "label_codes", "values", "raters")
+
+
+class View(NamedTuple):
+    """Whose values a space holds."""
+
+    group: str
+    study: str | None
+    with_estimates: bool
+
+
+def load_space(
+    connection: sa.Connection, view: View, revision: int, earlier: Space | None
+) -> Space:
+    attributes = list_attributes(connection)
+    if earlier is None or earlier.attributes != attributes or earlier.revision > revision:
+        return _load_changed(connection, view, revision, attributes, after=-1, code_of_label={})
+    changed = _load_changed(
+        connection, view, revision, attributes, earlier.revision, dict(earlier.code_of_label)
+    )
+    deleted = connection.scalars(
+        sa.select(deleted_textures.c.id).where(deleted_textures.c.revision > earlier.revision)
+    ).all()
+    kept = ~np.isin(earlier.ids, np.concatenate([changed.ids, np.array(deleted, np.int64)]))
+    places = np.searchsorted(earlier.ids[kept], changed.ids)
+    merged = {
+        name: np.insert(getattr(earlier, name)[kept], places, getattr(changed, name), axis=0)
+        for name in _PER_TEXTURE
+    }
+    return replace(changed, **merged)
+
+
+def _load_changed(
+    connection: sa.Connection,
+    view: View,
+    revision: int,
+    attributes: list[Attribute],
+    after: int,
+    code_of_label: dict[str | None, int],
+) -> Space:
+    group = get_group(connection, view.group).key
+    study_id = None if view.study is None else get_study_id(connection, view.study)
+    changed = sa.select(*textures.c["id", "collection_id", "label"]).where(
+        textures.c.revision > after
+    )
+    listed = np.fromiter(
+        (
+            (texture_id, collection_id, code_of_label.setdefault(label, len(code_of_label)))
+            for texture_id, collection_id, label in connection.execute(changed)
+        ),
+        dtype=(np.int64, 3),
+    )
+    ids, collection_ids, label_codes = np.ascontiguousarray(listed[listed[:, 0].argsort()].T)
+    values = np.full((len(ids), len(attributes)), np.nan)
+    raters = np.zeros(values.shape, np.int32)
+    column_of = {attribute.key: column for column, attribute in enumerate(attributes)}
+
+    if view.with_estimates:
+        estimated = np.array([column_of[key] for key in PRIOR_ATTRIBUTES])
+        for texture_ids, estimates in load_estimates(connection, after_revision=after):
+            values[np.ix_(np.searchsorted(ids, texture_ids), estimated)] = estimates
+
+    if totals := rating_totals(connection, group=group, study_id=study_id, after_revision=after):
+        rated_ids, keys, sums, votes = zip(*totals, strict=True)
+        cells = np.searchsorted(ids, rated_ids), [column_of[key] for key in keys]
+        raters[cells] = votes
+        # The last bits of a sum vary with the order of adding, which would split ties.
+        values[cells] = np.round(sums, 10) / votes
+
+    return Space(
+        revision, attributes, ids, collection_ids, label_codes, values, raters, code_of_label
+    )

@@ -1,0 +1,61 @@
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from texsense.runtime.child import SupervisedChild
+from texsense.runtime.library import Library
+from texsense.runtime.resources import STATIC
+from texsense.runtime.token import owner_token
+from texsense.search.searcher import Searcher
+from texsense.web.access import AccessPolicy
+from texsense.web.errors import ErrorAnswer, install_error_handlers
+from texsense.web.headers import DefaultHeaders
+from texsense.web.routes import (
+    classifiers,
+    health,
+    imports,
+    jobs,
+    pages,
+    ratings,
+    search,
+    session,
+    textures,
+)
+from texsense.workflows.worker import serve_as_child
+
+
+def create_app(
+    library: Library, *, bound_to_loopback: bool = True, is_demo: bool = False
+) -> FastAPI:
+    settings = library.settings
+    app = FastAPI(
+        title="Texsense",
+        version=version("texsense"),
+        description="Find textures by how they look to people, and classify them. "
+        "Send the token as `Authorization: Bearer TOKEN`.",
+        openapi_url=None,  # a guarded route serves it
+        responses={"4XX": {"model": ErrorAnswer, "description": "The field, cause and mend."}},
+        lifespan=_with_worker,
+    )
+    app.state.library = library
+    app.state.searcher = Searcher(library)
+    app.state.is_demo = is_demo
+    app.state.policy = AccessPolicy(
+        owner_token(settings), bound_to_loopback, settings.public_search, settings.public_classify
+    )
+    for module in (search, classifiers, textures, imports, ratings, jobs, session, health, pages):
+        for router in module.routers:
+            app.include_router(router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(DefaultHeaders)
+    install_error_handlers(app)
+    return app
+
+
+@asynccontextmanager
+async def _with_worker(app: FastAPI) -> AsyncIterator[None]:
+    with SupervisedChild(serve_as_child, app.state.library.settings) as app.state.worker:
+        yield

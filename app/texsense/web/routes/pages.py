@@ -1,0 +1,37 @@
+"""The pages hold no data: they fetch it, so they can be open to anyone."""
+
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import Request
+from fastapi.responses import FileResponse
+
+from texsense.runtime.resources import STATIC
+from texsense.web.access import Access
+from texsense.web.routing import guarded_router
+
+PAGES = {
+    "/": "search",
+    "/library": "library",
+    "/add": "add",
+    "/identify": "identify",
+    "/docs": "docs",
+}
+
+pages = guarded_router(Access.OPEN, tag="Pages", checks_own_parameters=True)
+description = guarded_router(Access.SEARCH, tag="Pages")
+routers = [pages, description]
+
+
+def _sender(page: str) -> Callable[[], FileResponse]:
+    return lambda: FileResponse(STATIC / f"{page}.html")
+
+
+for path, page in PAGES.items():
+    pages.add_api_route(path, _sender(page), name=page, include_in_schema=False)
+
+
+@description.get("/openapi.json", include_in_schema=False)
+def describe_api(request: Request) -> dict[str, Any]:
+    schema: dict[str, Any] = request.app.openapi()
+    return schema

@@ -1,0 +1,43 @@
+"""Binds the port, says how to sign in, and serves."""
+
+import socket
+from collections.abc import Callable
+from urllib.parse import quote
+
+import uvicorn
+
+from texsense.errors import BadInput
+from texsense.runtime.library import Library
+from texsense.web.access import is_loopback
+from texsense.web.app import create_app
+
+
+def serve(
+    library: Library, host: str, port: int, *, is_demo: bool, announce: Callable[[str, str], None]
+) -> None:
+    """`announce` gets the server's URL and its sign-in link."""
+    with _listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        app = create_app(library, bound_to_loopback=is_loopback(address), is_demo=is_demo)
+        shown = (
+            "localhost" if address in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        )
+        url = f"http://{shown}:{port}"
+        announce(url, f"{url}/signin?token={quote(app.state.policy.token, safe='')}")
+        # No access log, since it would hold the sign-in link.
+        config = uvicorn.Config(
+            app, access_log=False, log_level="warning", timeout_graceful_shutdown=5
+        )
+        uvicorn.Server(config).run([listener])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise BadInput(
+            f"Can't listen on {host}:{port}: {error.strerror}.",
+            field="port",
+            mend="Choose another with --port or --host.",
+        ) from error
