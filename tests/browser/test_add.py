@@ -1,4 +1,5 @@
 import zipfile
+from datetime import date
 
 from playwright.sync_api import expect
 
@@ -107,6 +108,7 @@ def test_ratings_errors_offer_their_mend_and_an_import_can_be_undone(page, serve
     expect(outcome).to_contain_text("2 ratings replaced")
     assert means() == {"felt.png": 3, "silk.png": 8}
 
+    expect(page.locator("#imports li").first).to_contain_text(str(date.today().year))
     with page.expect_download() as download:
         page.get_by_role("link", name="Export CSV").click()
     assert "felt.png" in download.value.path().read_text()

@@ -41,6 +41,19 @@ def tab_to(page, selector):
     pytest.fail(f"Tab never reached {selector}")
 
 
+def swipe(page, name, *, right, down):
+    slider(page, name).scroll_into_view_if_needed()
+    box = slider(page, name).bounding_box()
+    x, y = box["x"] + 30, box["y"] + box["height"] / 2
+    devtools = page.context.new_cdp_session(page)
+    for step in range(11):
+        kind = "touchMove" if step else "touchStart"
+        point = {"x": x + right * step / 10, "y": y + down * step / 10}
+        devtools.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [point]})
+    page.wait_for_timeout(150)  # a finger that rests before it lifts starts no fling
+    devtools.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
 def grab(page, name):
     """Presses the thumb of a slider that is off, and returns a function that drags it."""
     box = slider(page, name).bounding_box()
@@ -94,7 +107,8 @@ def test_a_delayed_answer_holds_back_further_requests_and_is_never_shown(page, s
     expect_ranking(page, server, "")
     held = []
     page.route(re.compile(r"/retrieve\?contrast"), lambda route: held.append(route))
-    slider(page, "Contrast").press("Home")
+    with page.expect_request(re.compile(r"contrast=1&")):
+        slider(page, "Contrast").press("Home")
     slider(page, "Contrast").press("ArrowRight")
     slider(page, "Contrast").press("End")
     page.wait_for_timeout(600)
@@ -198,12 +212,12 @@ def test_the_keyboard_alone_sets_a_search_and_opens_a_texture(page, server):
 def test_on_a_phone_a_swipe_sets_nothing_and_results_stay_in_view(new_page, server):
     page = new_page(**PHONE)
     page.goto("/")
-    expect(slider(page, "Repetitiveness")).to_be_in_viewport()
-    box = slider(page, "Repetitiveness").bounding_box()
-    swipe = {"x": 60, "y": box["y"] + box["height"] / 2, "yDistance": -100}
-    devtools = page.context.new_cdp_session(page)
-    devtools.send("Input.synthesizeScrollGesture", swipe | {"gestureSourceType": "touch"})
+    swipe(page, "Repetitiveness", right=0, down=-100)
     assert page.locator("#sliders").evaluate("panel => panel.scrollTop") > 0
+    expect(slider(page, "Repetitiveness")).to_have_value("5")
+    swipe(page, "Granularity", right=300, down=0)
+    assert search_of(page) == "granularity=9"
+    button(page, "Reset").tap()
     slider(page, "Homogeneity").tap()
     assert search_of(page) == "homogeneity=5"
     expect_ranking(page, server, "homogeneity=5")

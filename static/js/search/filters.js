@@ -40,7 +40,12 @@ export function filterBar(container, groups, change) {
   function show(query, collections) {
     const chosen = query.getAll("collection");
     group.show(query.get("group") ?? DEFAULT_GROUP);
-    offer(collection, "All collections", collections.map(({ name }) => name), chosen);
+    offer(
+      collection,
+      "All collections",
+      collections.map(({ name }) => name),
+      chosen,
+    );
     offer(label, "All labels", labelsIn(collections, chosen), query.getAll("label"));
     rated.checked = query.get("source") === "rated";
     study.hidden = !query.has("study");
@@ -52,6 +57,8 @@ export function filterBar(container, groups, change) {
 /** Each option is a list of names, since an address may name several at once. */
 function offer(select, everything, names, chosen) {
   const lists = [[], ...names.map((name) => [name]), chosen];
-  const choices = new Map(lists.map((list) => [JSON.stringify(list), list.join(", ") || everything]));
+  const choices = new Map(
+    lists.map((list) => [JSON.stringify(list), list.join(", ") || everything]),
+  );
   setOptions(select, [...choices], JSON.stringify(chosen));
 }

@@ -31,7 +31,12 @@ function row({ name, low, high }, value, raters, wanted) {
   return el(
     "li",
     {},
-    el("span.profile-name", {}, name, searched && el("span.wanted", {}, ` wanted ${wanted.toFixed(1)}`)),
+    el(
+      "span.profile-name",
+      {},
+      name,
+      searched && el("span.wanted", {}, ` wanted ${wanted.toFixed(1)}`),
+    ),
     el(
       "span.profile-value.figure",
       {},

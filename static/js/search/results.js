@@ -22,7 +22,11 @@ export function searchResults({ demo, change, reset, onAnswer, onLibraryChange }
       );
     }
     if (NARROWING.some((name) => query.has(name))) {
-      return blank("Nothing matches these filters", "Widen them to see more.", without("Clear filters", NARROWING));
+      return blank(
+        "Nothing matches these filters",
+        "Widen them to see more.",
+        without("Clear filters", NARROWING),
+      );
     }
     if ([...query.keys()].some((name) => name !== "group")) {
       return blank(
@@ -41,10 +45,11 @@ export function searchResults({ demo, change, reset, onAnswer, onLibraryChange }
     },
     describe,
     whenEmpty,
-    mend: ({ field }, query) => [
-      query.has(field) && without(`Search without ${field}`, [field]),
-      button("Reset the search", reset),
-    ].filter(Boolean),
+    mend: ({ field }, query) =>
+      [
+        query.has(field) && without(`Search without ${field}`, [field]),
+        button("Reset the search", reset),
+      ].filter(Boolean),
     onAnswer(answer, query) {
       setText(byId("count"), summary(answer));
       onAnswer(answer, query);

@@ -1,5 +1,6 @@
 import { iconButton, setOptions } from "../shared/controls.js";
 import { el } from "../shared/dom.js";
+import { watchRange } from "./touch.js";
 
 const MIDDLE = 5;
 const WEIGHTS = [0.25, 0.5, 1, 2, 4];
@@ -11,7 +12,7 @@ const ARROW_STEPS = { ArrowLeft: -0.5, ArrowDown: -0.5, ArrowRight: 0.5, ArrowUp
  * and `onSettle` is called when the user lets go.
  */
 export function slider({ name, low, high, definition }, { onChange, onSettle }) {
-  let on = false;
+  let current = null;
   const range = el("input", {
     type: "range",
     min: 1,
@@ -19,13 +20,16 @@ export function slider({ name, low, high, definition }, { onChange, onSettle }) 
     step: 0.1,
     "aria-label": `${name}, from 1 ${low} to 9 ${high}`,
     "aria-describedby": "slider-keys",
-    oninput: () => onChange({ value: range.value }),
     onchange: onSettle,
-    // Pressing the thumb without moving it fires no input event, and a tap on it not even a click.
+    // Pressing the thumb without moving it fires no input event.
     onclick: turnOn,
-    onpointerup: (event) => event.pointerType === "touch" && turnOn(),
     onkeydown: pressKey,
     onkeyup: (event) => event.key in ARROW_STEPS && onSettle(),
+  });
+  watchRange(range, {
+    onMove: (value) => onChange({ value }),
+    onTap: (value) => settle({ value }),
+    onScroll: () => (range.value = current ?? MIDDLE),
   });
   const readout = el("span.slider-value.figure", { "aria-hidden": "true" });
   const weight = el("select.slider-weight", {
@@ -54,7 +58,7 @@ export function slider({ name, low, high, definition }, { onChange, onSettle }) 
   }
 
   function turnOn() {
-    if (!on) settle({ value: range.value });
+    if (current === null) settle({ value: range.value });
   }
 
   function pressKey(event) {
@@ -69,7 +73,8 @@ export function slider({ name, low, high, definition }, { onChange, onSettle }) 
   }
 
   function show(value, chosenWeight) {
-    on = value !== null;
+    const on = value !== null;
+    current = value;
     range.value = value ?? MIDDLE;
     readout.textContent = on ? value.toFixed(1) : "off";
     range.ariaValueText = readout.textContent;
@@ -77,7 +82,11 @@ export function slider({ name, low, high, definition }, { onChange, onSettle }) 
     node.classList.toggle("on", on);
     node.style.setProperty("--at", (range.valueAsNumber - 1) / 8);
     const weights = [...new Set([...WEIGHTS, chosenWeight])].sort((a, b) => a - b);
-    setOptions(weight, weights.map((each) => [String(each), `weight ${each}`]), String(chosenWeight));
+    setOptions(
+      weight,
+      weights.map((each) => [String(each), `weight ${each}`]),
+      String(chosenWeight),
+    );
   }
 
   return { node, show };

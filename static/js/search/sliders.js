@@ -8,13 +8,17 @@ export function sliderPanel(container, attributes, { edit, settle }) {
     const onChange = (change) => edit((query) => applyChange(query, key, change));
     return { key, ...slider(attribute, { onChange, onSettle: () => settle(key) }) };
   });
-  fill(container, sliders.map(({ node }) => node));
+  fill(
+    container,
+    sliders.map(({ node }) => node),
+  );
 
   /** `resolved` holds the numbers that the server read from pole words such as roughness=rough. */
   function show(query, resolved) {
     for (const each of sliders) {
       const written = query.get(each.key)?.trim();
-      const value = written && (Number.isFinite(Number(written)) ? Number(written) : resolved[each.key]);
+      const value =
+        written && (Number.isFinite(Number(written)) ? Number(written) : resolved[each.key]);
       each.show(value || null, Number(query.get(`weight.${each.key}`) ?? 1));
     }
   }

@@ -18,7 +18,10 @@ function unreachable() {
 }
 
 function refusal(status, body) {
-  return new ApiError(status, body?.error ?? { cause: `The server answered with error ${status}.` });
+  return new ApiError(
+    status,
+    body?.error ?? { cause: `The server answered with error ${status}.` },
+  );
 }
 
 function address(path, query) {

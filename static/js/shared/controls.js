@@ -17,9 +17,15 @@ export function iconButton(icon, label, onclick) {
 export function setOptions(select, choices, chosen = select.value) {
   const current = [...select.options].map((option) => [option.value, option.textContent]);
   if (JSON.stringify(current) !== JSON.stringify(choices)) {
-    fill(select, choices.map(([value, text]) => el("option", { value }, text)));
+    fill(
+      select,
+      choices.map(([value, text]) => el("option", { value }, text)),
+    );
   }
-  select.selectedIndex = Math.max(0, choices.findIndex(([value]) => value === chosen));
+  select.selectedIndex = Math.max(
+    0,
+    choices.findIndex(([value]) => value === chosen),
+  );
 }
 
 /** A row of radio buttons, from [value, text] choices. */

@@ -8,7 +8,11 @@ export function openDialog(style, label, ...content) {
   const dialog = el(
     `dialog.${style}`,
     { "aria-label": label, closedby: "any", onclose: () => dialog.remove() },
-    el("div.dialog-close", {}, iconButton("close", "Close", () => dialog.close())),
+    el(
+      "div.dialog-close",
+      {},
+      iconButton("close", "Close", () => dialog.close()),
+    ),
     ...content,
   );
   document.body.append(dialog);

@@ -25,7 +25,11 @@ export function dropzone(zone, { title, hint, pickers, onFiles }) {
     zone,
     el("strong.icon-upload", {}, title),
     el("p.muted", {}, hint),
-    el("div.row", {}, Object.entries(pickers).flatMap((picker) => filePicker(...picker, take))),
+    el(
+      "div.row",
+      {},
+      Object.entries(pickers).flatMap((picker) => filePicker(...picker, take)),
+    ),
     problem,
   );
   zone.addEventListener("dragover", () => zone.classList.add("over"));

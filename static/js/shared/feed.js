@@ -5,6 +5,7 @@ import { tileGrid } from "./tiles.js";
 import { keepChecking, oneAtATime } from "./timing.js";
 
 const PAGE = 48;
+const LIVE_TILES = 5 * PAGE;
 const LARGEST_REQUEST = 1000;
 const STALE_AFTER_MS = 500;
 
@@ -120,6 +121,10 @@ export function textureFeed(container, options) {
   more.hidden = true;
   container.classList.add("feed");
   fill(container, state, grid.node, more);
-  keepChecking(() => refresh().then(() => lively));
+  keepChecking(async () => {
+    // Far down a long list, tiles should not shift under the reader.
+    if (wanted.size <= LIVE_TILES || container.classList.contains("outdated")) await refresh();
+    return lively;
+  });
   return { follow, refresh, settled: () => following };
 }

@@ -12,8 +12,10 @@ export function bytes(size) {
   return `${Number((size / 1000 ** power).toPrecision(3))} ${units[power]}`;
 }
 
+/** Takes an ISO date or Unix seconds. */
 export function moment(timestamp) {
-  return new Date(timestamp).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const date = new Date(typeof timestamp === "number" ? timestamp * 1000 : timestamp);
+  return date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
 export function fileName(path) {

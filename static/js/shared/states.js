@@ -28,8 +28,12 @@ export function blank(title, text, ...actions) {
 export function emptyLibrary() {
   return blank(
     "No textures yet",
-    ["Add a folder here, or run ", el("code", {}, "texsense import FOLDER"), " in a terminal. ",
-      "They will appear by themselves."],
+    [
+      "Add a folder here, or run ",
+      el("code", {}, "texsense import FOLDER"),
+      " in a terminal. ",
+      "They will appear by themselves.",
+    ],
     el("a.button.primary", { href: "/add" }, "Add textures"),
   );
 }

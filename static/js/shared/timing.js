@@ -30,7 +30,7 @@ const SLOWEST_MS = 8000;
 
 /** Calls `check` while the tab is visible: often while it returns true, then less and less. */
 export async function keepChecking(check) {
-  for (let wait = QUICKEST_MS; ; ) {
+  for (let wait = QUICKEST_MS; ;) {
     await pause(wait);
     if (!document.hidden) wait = (await check()) ? QUICKEST_MS : Math.min(wait * 1.5, SLOWEST_MS);
   }

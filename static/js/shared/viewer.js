@@ -50,7 +50,8 @@ function preview(texture) {
   // The thumbnail stands in until the large image has arrived.
   const paint = (url) => surface.style.setProperty("--image", `url("${url}")`);
   paint(texture.thumbnail_url);
-  if (texture.available) el("img", { src: texture.image_url, onload: () => paint(texture.image_url) });
+  if (texture.available)
+    el("img", { src: texture.image_url, onload: () => paint(texture.image_url) });
   const tiling = segmented("Tiling", REPEATS, (repeats) => {
     surface.classList.toggle("tiled", repeats > 1);
     surface.style.setProperty("--repeats", repeats);
@@ -61,6 +62,7 @@ function preview(texture) {
 
 function description(texture, { body, actions }) {
   const { collection, label, width, height, format, files, available } = texture;
+  const about = [collection, label, `${width} × ${height} ${format.toUpperCase()}`];
   const download = el(
     "a.button.icon-download",
     { href: texture.download_url, download: true },
@@ -73,7 +75,7 @@ function description(texture, { body, actions }) {
       "header",
       {},
       el("h2", { title: texture.name }, fileName(texture.name)),
-      el("p.muted", {}, [collection, label, `${width} × ${height} ${format}`].filter(Boolean).join(" · ")),
+      el("p.muted", {}, about.filter(Boolean).join(" · ")),
     ),
     el(
       "div.description-body.stack",
