@@ -17,6 +17,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from texsense.catalog.revisions import stamp_textures
+from texsense.ratings.means import get_study_id
+from texsense.ratings.tables import ratings, studies
+from texsense.runtime.database import insert_or_ignore
 from texsense.runtime.library import Library
 
 TEXSENSE = str(Path(sys.executable).with_name("texsense"))
@@ -140,3 +144,17 @@ def import_path(library, path, **options):
     from texsense.workflows.importing import path_request, run_import
 
     return run_import(library, InlineJob(), **path_request(path, **options).params)
+
+
+def rate(library, answers, *, study="study"):
+    """Stores rows of group, rater, texture id, attribute and value, bypassing any file."""
+    with library.database.change() as change:
+        connection = change.connection
+        connection.execute(insert_or_ignore(connection, studies).values(name=study))
+        fixed = {"study_id": get_study_id(connection, study), "repeat": 1, "votes": 1}
+        fixed |= {"scale_min": 1, "scale_max": 9, "reversed": False}
+        names = ("group_key", "rater", "texture_id", "attribute_key", "value")
+        rows = [dict(zip(names, row, strict=True), raw=row[-1], **fixed) for row in answers]
+        if rows:
+            connection.execute(ratings.insert(), rows)
+        stamp_textures(change, [row["texture_id"] for row in rows])

@@ -10,7 +10,7 @@ MAIN = "main"
 
 _COLOUR = "color"
 _SUFFIXES = {
-    _COLOUR: "base[ _-]?colou?r|colou?r|col|diffuse|diff|albedo",
+    _COLOUR: r"(?:base[ _-]?colou?r|colou?r|col|diffuse|diff|albedo)(?:_var\d)?",
     "normal": "(?:normal|nor|nrm|norm)(?:[ _-]?(?:gl|dx|opengl|directx|ogl))?",
     "roughness": "roughness|rough|rgh",
     "gloss": "glossiness|gloss|smoothness",
@@ -31,7 +31,7 @@ _SIZE = r"(?:[ _.-](?:\d{1,2}k(?:-(?:jpg|png))?|512|1024|2048|4096|8192))?"
 _EXTENSION = r"\.(?:jpe?g|png|tiff?|webp|heic|heif|avif|bmp|tga|exr|psd)"
 _ROLES = "|".join(f"(?P<{role}>{words})" for role, words in _SUFFIXES.items())
 _FILE_NAME = re.compile(
-    rf"(?P<base>.+?){_SIZE}(?:[ _.-](?P<word>{_ROLES}))?{_SIZE}{_EXTENSION}", re.IGNORECASE
+    rf"(?P<base>.*?){_SIZE}(?:(?:^|[ _.-])(?P<word>{_ROLES}))?{_SIZE}{_EXTENSION}", re.IGNORECASE
 )
 
 
@@ -56,7 +56,8 @@ def group_files(paths: Iterable[str]) -> list[FileGroup]:
         folder, _, name = path.rpartition("/")
         if match := _FILE_NAME.fullmatch(name):
             role = next((role for role in _SUFFIXES if match[role]), None)
-            base = path[: len(path) - len(name)] + match["base"]
+            # Maps called just albedo.png and normal.png take their folder's name.
+            base = f"{folder}/{match['base']}".strip("/") or name
             word = (match["word"] or "").lower()
             siblings[folder, match["base"].casefold()].append(_Map(path, base, role, word))
         else:

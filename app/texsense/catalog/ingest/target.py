@@ -3,7 +3,7 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from texsense.catalog.browse import get_collection_id
-from texsense.catalog.tables import collections, folders
+from texsense.catalog.tables import collections, folders, texture_files
 from texsense.runtime.database import Change, insert_or_ignore
 
 
@@ -19,11 +19,12 @@ class Target:
 
 
 def list_folders(connection: sa.Connection, collection: str) -> list[Target]:
-    """The folders that were imported into a collection, each with the options it had last."""
+    """The folders that a collection's files came from, each with the options it had last."""
+    in_use = sa.exists().where(texture_files.c.folder_id == folders.c.id)
     rows = connection.execute(
         sa.select(*folders.c["location", "link", "label_depth"])
         .join(collections)
-        .where(collections.c.name == collection)
+        .where(collections.c.name == collection, in_use)
         .order_by(folders.c.id)
     )
     return [Target(collection, *row) for row in rows]
