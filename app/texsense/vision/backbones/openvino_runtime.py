@@ -9,6 +9,10 @@ from texsense.vision.backbones.runtime import Features, Pixels
 
 _PRECISIONS = {"float32": "f32", "bfloat16": "bf16", "float16": "f16"}
 
+# OpenVINO's bindings build their table of NumPy types on first use, and deadlock with the GIL if
+# two threads get there together. Here only one can.
+_ = openvino.Tensor(np.zeros(1, np.float32)).data
+
 
 class OpenVinoRuntime:
     """Runs images one by one, side by side on the cores.
