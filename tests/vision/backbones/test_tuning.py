@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -12,19 +13,20 @@ from texsense.vision.backbones import checks, conversion, tuning
 from texsense.vision.backbones.checks import feature_errors
 from texsense.vision.backbones.doctor import describe_inference
 from texsense.vision.backbones.extractor import TUNING_IMAGES, Extractor
-from texsense.vision.backbones.machine import Form, faster_forms
+from texsense.vision.backbones.machine import Form, Processor, faster_forms, processor_forms
 from texsense.vision.backbones.openvino_runtime import OpenVinoRuntime
 from texsense.vision.backbones.store import FormStore
 
 SAMPLES, UNSEEN = images(TUNING_IMAGES), images(16, seed=1)
-FORMS = faster_forms("cpu")
+FORMS = [form for form in faster_forms("cpu") if form.weight_bits != 7]  # the clock picks that one
 FLOAT_FORM = next(form for form in FORMS if not form.weight_bits)
 
 pytestmark = pytest.mark.usefixtures("untimed")
 
 
 @pytest.fixture
-def new(specs, tmp_path):
+def new(specs, tmp_path, monkeypatch):
+    monkeypatch.setattr(tuning, "faster_forms", lambda _: FORMS)
     return lambda name=VIT, **options: Extractor(
         specs[name], device="cpu", cache_dir=tmp_path, **options
     )
@@ -145,11 +147,23 @@ def test_the_check_measures_error_against_the_differences_between_images():
 
 
 @pytest.mark.parametrize(
-    ("count", "seconds", "worth_it"), [(100, 0.16, False), (1000, 0.16, True), (1000, 0.02, False)]
+    ("count", "seconds", "bits", "worth_it"),
+    [(100, 0.16, 8, False), (400, 0.16, 8, True), (400, 0.16, 7, False), (400, 0.02, 8, False)],
 )
-def test_converting_must_cost_less_than_it_saves(count, seconds, worth_it):
+def test_converting_must_cost_less_than_it_saves(count, seconds, bits, worth_it):
     reference = tuning.Trial(SAMPLES, None, [], seconds)
-    assert tuning.pays_off(reference, count, "cpu", 350e6) == worth_it
+    assert tuning.pays_off(reference, count, Form("openvino", "float32", bits), 350e6) == worth_it
+
+
+@pytest.mark.parametrize(("seconds", "winner"), [([9, 3, 2], "float32"), ([9, 2, 3], "int7")])
+def test_without_vnni_integers_must_beat_floats(seconds, winner, new, monkeypatch):
+    run, clock = tuning.Trial.of, iter(seconds)
+    monkeypatch.setattr(
+        tuning.Trial, "of", lambda *args, **_: replace(run(*args), seconds_an_image=next(clock))
+    )
+    forms = processor_forms(Processor(x86=True, vnni=False, bfloat16=False, float16=False))
+    monkeypatch.setattr(tuning, "faster_forms", lambda _: forms)
+    assert tuned(new()).runtime == new().runtime == f"openvino-{winner}"
 
 
 WATCHED = """

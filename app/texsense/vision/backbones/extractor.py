@@ -8,7 +8,7 @@ from PIL import Image
 
 from texsense.errors import TexsenseError
 from texsense.vision.backbones.engine import Engine, form_store
-from texsense.vision.backbones.machine import resolve_device
+from texsense.vision.backbones.machine import faster_forms, resolve_device
 from texsense.vision.backbones.pipeline import Loader, embed_in_order, load_all
 from texsense.vision.backbones.records import fingerprint
 from texsense.vision.backbones.runtime import Features, Pixels
@@ -152,7 +152,8 @@ class Extractor:
         else:
             reference = engine.try_float32(np.stack(list(distinct.values())))
             rows = list(reference.features)
-            if pays_off(reference, len(loaders), engine.device, self._weights.stat().st_size):
+            form = faster_forms(engine.device)[0]
+            if pays_off(reference, len(loaders), form, self._weights.stat().st_size):
                 engine.tune(reference)
         features = dict(zip(distinct, rows, strict=True))
         return {**errors, **{at: features[image.tobytes()] for at, image in images.items()}}

@@ -2,9 +2,9 @@
 
 import logging
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -38,22 +38,25 @@ class Trial:
     seconds_an_image: float
 
     @classmethod
-    def of(cls, runtime: Runtime, samples: Pixels) -> Self:
+    def of(cls, runtime: Runtime, samples: Pixels, rounds: int = 1) -> Self:
         held_out = [index for index in range(len(samples)) if index % 4]
         warm_up = runtime.run(samples[::4])
-        started = time.perf_counter()
-        timed = runtime.run(samples[held_out])
-        seconds = time.perf_counter() - started
+        for _ in range(rounds):
+            started = time.perf_counter()
+            timed = runtime.run(samples[held_out])
+            seconds = time.perf_counter() - started
         features = np.empty((len(samples), timed.shape[1]), np.float32)
         features[::4], features[held_out] = warm_up, timed
         return cls(samples, features, held_out, seconds / len(held_out))
 
 
-def pays_off(reference: Trial, images: int, device: str, weights_bytes: int) -> bool:
-    """Errs toward eager: a faster form usually saves over 80% of the time."""
-    conversion_seconds = 4 + weights_bytes / 30e6 if device == "cpu" else 2
+def pays_off(reference: Trial, images: int, form: Form, weights_bytes: int) -> bool:
+    """Errs toward eager: int8 saves about 85% of the time where the processor has VNNI."""
+    on_cpu = form.engine == "openvino"
+    conversion_seconds = 4 + weights_bytes / 30e6 if on_cpu else 3
+    share_saved = 0.6 if form.weight_bits == 8 or form.engine == "cuda" else 0.15
     eager_seconds = (images - len(reference.samples)) * reference.seconds_an_image
-    return 0.6 * eager_seconds > conversion_seconds
+    return share_saved * eager_seconds > conversion_seconds
 
 
 def batch_size_of(form: Form) -> int:
@@ -69,11 +72,13 @@ def start_on_torch(form: Form, network: "PooledLayers", device: str, size: int) 
     return TorchRuntime(network, device, form.precision, batch_size_of(form))
 
 
-def choose(
-    spec: BackboneSpec, network: "PooledLayers", device: str, reference: Trial
-) -> tuple[Verdict, Runtime | None, Any | None]:
-    """The verdict, with the runtime that passed and its OpenVINO graph if it has one."""
+class Choice(NamedTuple):
+    verdict: Verdict
+    runtime: Runtime | None = None
+    graph: Any | None = None
 
+
+def choose(spec: BackboneSpec, network: "PooledLayers", device: str, reference: Trial) -> Choice:
     @cache
     def converted() -> Any:
         from texsense.vision.backbones.conversion import convert
@@ -92,26 +97,27 @@ def choose(
         return OpenVinoRuntime(graph, form.precision), graph
 
     checks: list[Check] = []
-
-    def verdict(form: Form | None, lanes: int) -> Verdict:
-        hardware, images = describe_hardware(device), len(reference.held_out)
-        return Verdict(spec.name, list(spec.layers), hardware, images, checks, form, lanes)
-
+    hardware, images = describe_hardware(device), len(reference.held_out)
+    eager = Verdict(spec.name, list(spec.layers), hardware, images, checks, None, 1)
+    best, best_speedup = Choice(eager), 0.0
     for form in faster_forms(device):
         try:
             runtime, graph = start(form)
-            checks.append(_check(form, Trial.of(runtime, reference.samples), reference))
+            # A GPU's first rounds load kernels and capture graphs. The last one counts.
+            trial = Trial.of(runtime, reference.samples, rounds=1 if device == "cpu" else 5)
         except (MemoryError, Unavailable):
             raise  # These pass, so they must not become the verdict.
         except Exception as error:  # Any timm model may come here, and not all convert.
             logger.info("%s has no %s form", spec.name, form.name, exc_info=True)
             checks.append(Check(form.name, str(error).strip().partition("\n")[0] or repr(error)))
-        else:
-            if checks[-1].refusal is None:
-                return verdict(form, runtime.parallel_batches), runtime, graph
-    return verdict(None, 1), None, None
-
-
-def _check(form: Form, trial: Trial, reference: Trial) -> Check:
-    speedup = reference.seconds_an_image / trial.seconds_an_image
-    return judge(form, trial.features[trial.held_out], reference.features[trial.held_out], speedup)
+            continue
+        speedup, rows = reference.seconds_an_image / trial.seconds_an_image, trial.held_out
+        checks.append(judge(form, trial.features[rows], reference.features[rows], speedup))
+        if checks[-1].refusal:
+            continue
+        if speedup > best_speedup:
+            verdict = replace(eager, form=form, parallel_batches=runtime.parallel_batches)
+            best, best_speedup = Choice(verdict, runtime, graph), speedup
+        if form.weight_bits != 7:  # Without VNNI integers gain little, and must beat the next form.
+            break
+    return best
