@@ -7,7 +7,6 @@ import numpy as np
 import sqlalchemy as sa
 
 from texsense.catalog.tables import deleted_textures, textures
-from texsense.estimates.prior import PRIOR_ATTRIBUTES
 from texsense.estimates.stored import load_estimates
 from texsense.ratings.attributes import Attribute, list_attributes
 from texsense.ratings.groups import get_group
@@ -72,9 +71,9 @@ def _load_changed(
     column_of = {attribute.key: column for column, attribute in enumerate(attributes)}
 
     if view.with_estimates:
-        estimated = np.array([column_of[key] for key in PRIOR_ATTRIBUTES])
-        for texture_ids, estimates in load_estimates(connection, after_revision=after):
-            values[np.ix_(np.searchsorted(ids, texture_ids), estimated)] = estimates
+        for batch in load_estimates(connection, group=group, after_revision=after):
+            columns = np.array([column_of[key] for key in batch.attributes])
+            values[np.ix_(np.searchsorted(ids, batch.texture_ids), columns)] = batch.values
 
     if totals := rating_totals(connection, group=group, study_id=study_id, after_revision=after):
         rated_ids, keys, sums, votes = zip(*totals, strict=True)
