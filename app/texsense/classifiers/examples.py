@@ -14,7 +14,7 @@ from texsense.errors import BadInput, TexsenseError
 from texsense.features.extraction import Reader
 from texsense.runtime.library import Library
 
-_NAMES_SHOWN = 3
+_REASONS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,8 @@ class TrainingSet:
         found = f"every usable image is {classes.pop()!r}" if classes else "no image is usable"
         cause = f"Training needs at least two classes, and {found}."
         if self.skipped:
-            shown = (f"{each['file']}: {each['reason']}" for each in self.skipped[:_NAMES_SHOWN])
+            files = {each["reason"]: each["file"] for each in self.skipped}
+            shown = [f"{file}: {reason}" for reason, file in files.items()][:_REASONS_SHOWN]
             cause += f" {len(self.skipped)} left out, such as {' '.join(shown)}"
         raise BadInput(cause, field=self.origin, mend=self.how_to_label)
 
@@ -71,13 +72,11 @@ def from_source(
     source: Source, label_depth: int, on_progress: Callable[[int, int], None]
 ) -> TrainingSet:
     """A PBR material counts once, by its colour map."""
-    found = TrainingSet(
-        "path",
-        "Put each class's images in a subfolder named after it. "
-        f"If the class folders lie one level deeper, add --label-depth {label_depth + 1}.",
-        skipped=list(source.skipped),
-    )
     entries = {entry.path: entry for entry in source.entries}
+    mend = "Put each class's images in a subfolder named after it."
+    if any(path.count("/") > label_depth for path in entries):
+        mend += f" If the class folders lie one level deeper, add --label-depth {label_depth + 1}."
+    found = TrainingSet("path", mend, skipped=list(source.skipped))
     mains = [
         entries[path]
         for group in group_files(entries)
