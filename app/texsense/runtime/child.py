@@ -4,7 +4,7 @@ import itertools
 import logging
 import multiprocessing
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -43,10 +43,10 @@ class SupervisedChild:
         self._process.kill()
         self._sender.shutdown(wait=False, cancel_futures=True)
 
-    def call(self, *args: Any) -> Future[Any]:
+    def call(self, name: str, *args: Any) -> Future[Any]:
         answer: Future[Any] = Future()
         answer.set_running_or_notify_cancel()
-        self._sender.submit(self._send, answer, args)
+        self._sender.submit(self._send, answer, (name, *args))
         return answer
 
     def _send(self, answer: Future[Any], args: tuple[Any, ...]) -> None:
@@ -90,8 +90,8 @@ class SupervisedChild:
             answer.set_exception(Unavailable("The worker is restarting.", mend="Try again."))
 
 
-def answer_calls(pipe: Connection, handle: Callable[..., Future[Any]]) -> None:
-    """Returns when the parent says to stop, or dies. `handle` must not block."""
+def answer_calls(pipe: Connection, handlers: Mapping[str, Callable[..., Future[Any]]]) -> None:
+    """Returns when the parent says to stop, or dies. A handler must not block."""
     sending = threading.Lock()
 
     def reply(call_id: int, answer: Future[Any]) -> None:
@@ -104,9 +104,9 @@ def answer_calls(pipe: Connection, handle: Callable[..., Future[Any]]) -> None:
 
     with suppress(EOFError, OSError):
         while call := pipe.recv():
-            call_id, args = call
+            call_id, (name, *args) = call
             try:
-                answer = handle(*args)
+                answer = handlers[name](*args)
             except Exception as error:
                 answer = Future()
                 answer.set_exception(error)

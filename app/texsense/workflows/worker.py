@@ -1,12 +1,13 @@
-"""The process that owns torch: it runs jobs and, as a server's child, classifies."""
+"""The process that owns torch: it runs jobs and, as a server's child, answers its calls."""
 
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from multiprocessing.connection import Connection
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from texsense.runtime.child import answer_calls
 from texsense.runtime.library import Library
@@ -23,8 +24,11 @@ def serve_as_child(pipe: Connection, settings: Settings) -> NoReturn:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)  # searches go first
     library = Library(settings)
+    handlers: dict[str, Callable[..., Future[Any]]] = {
+        "classify": ClassifierService(library).classify,
+    }
     with _taking_jobs(library):
-        answer_calls(pipe, ClassifierService(library).classify)
+        answer_calls(pipe, handlers)
     os._exit(0)  # without waiting for a running job, which the next worker resumes
 
 

@@ -96,7 +96,8 @@ async def classify(
     with _backlog.ticket() as ticket:
         names, images = await read_images(request, partial(_backlog.add, ticket))
         chosen = await run_in_threadpool(find_model, library, model, version)
-        outcomes: list[Outcome] = await asyncio.wrap_future(worker.call(chosen, images))
+        call = worker.call("classify", chosen, images)
+        outcomes: list[Outcome] = await asyncio.wrap_future(call)
     results = list(map(describe_outcome, names, outcomes))
     if len(results) == 1 and isinstance(outcomes[0], TexsenseError):
         raise outcomes[0]
