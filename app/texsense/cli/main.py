@@ -3,7 +3,7 @@ import sys
 
 import typer
 
-from texsense.cli import catalog, classifiers, jobs, ratings, search, serving
+from texsense.cli import catalog, classifiers, doctor, jobs, ratings, search, serving
 from texsense.cli.output import print_json, remark
 from texsense.errors import TexsenseError
 
@@ -14,7 +14,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (serving, catalog, search, ratings, classifiers):
+for module in (serving, catalog, search, ratings, classifiers, doctor):
     app.add_typer(module.app)
 app.add_typer(jobs.app, name="jobs")
 

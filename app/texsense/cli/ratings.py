@@ -127,7 +127,7 @@ def imports(as_json: AsJson = False) -> None:
         (
             (
                 i.id,
-                f"{datetime.fromtimestamp(i.created_at):%Y-%m-%d %H:%M}",
+                f"{i.created_at.astimezone():%Y-%m-%d %H:%M}",
                 i.file,
                 i.study,
                 i.ratings,

@@ -1,6 +1,7 @@
 """Lists imports, and undoes them in any order."""
 
 from collections import defaultdict
+from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
@@ -21,7 +22,7 @@ class RatingImport(BaseModel):
     id: int
     study: str | None
     file: str
-    created_at: float
+    created_at: datetime
     ratings: int
 
 
