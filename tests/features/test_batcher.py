@@ -6,7 +6,7 @@ import pytest
 
 from tests.support import wait_for
 from texsense.features.batcher import Batcher
-from texsense.vision.backbones.spec import TUNING_IMAGES
+from texsense.vision.backbones.extractor import TUNING_IMAGES
 
 
 class GatedExtractor:
