@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from texsense.catalog.tables import textures
 from texsense.estimates.prior import PRIOR_ATTRIBUTES, prior_values
 from texsense.features.cache import stack_stored
-from texsense.features.measures import MEASURES
+from texsense.features.measures import IMPORT_FEATURES, MEASURES
 from texsense.features.tables import features
 
 _HAS_MEASURES = (features.c.descriptor == MEASURES) & (features.c.digest == textures.c.digest)
@@ -39,6 +39,8 @@ def load_estimates(
 
 
 def unmeasured_textures(connection: sa.Connection) -> list[int]:
-    """There are none, until a new release changes the measures."""
-    query = sa.select(textures.c.id).where(~sa.exists().where(_HAS_MEASURES))
+    """There are none, until a new release changes the measures or the colours."""
+    own = sa.exists().where(features.c.digest == textures.c.digest)
+    lacking = (~own.where(features.c.descriptor == key) for key in IMPORT_FEATURES)
+    query = sa.select(textures.c.id).where(sa.or_(*lacking))
     return list(connection.scalars(query.order_by(textures.c.id)))

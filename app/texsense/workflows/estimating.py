@@ -8,14 +8,17 @@ from texsense.catalog.files import digest_of, read_main_file
 from texsense.catalog.revisions import stamp_textures
 from texsense.errors import TexsenseError
 from texsense.estimates.stored import unmeasured_textures
-from texsense.features.cache import Vector, write_features
-from texsense.features.measures import MEASURED_SIDE, MEASURES
+from texsense.features.measures import (
+    MEASURED_SIDE,
+    ImportFeatures,
+    import_features,
+    write_import_features,
+)
 from texsense.runtime.database import in_batches
 from texsense.runtime.jobs.context import JobContext
 from texsense.runtime.jobs.records import JobRequest
 from texsense.runtime.library import Library
 from texsense.vision.decoding import decode
-from texsense.vision.measures import measure
 from texsense.workflows.import_run import TEXTURES_PER_STEP, THREADS
 
 
@@ -36,16 +39,16 @@ def run_estimate(library: Library, job: JobContext) -> dict[str, Any]:
             job.progress("Estimating", done, len(ids))
             measured = [each for each in pool.map(partial(_measure, library), batch) if each]
             with library.database.change() as change:
-                write_features(change.connection, MEASURES, dict(measured))
+                write_import_features(change.connection, dict(measured))
                 stamp_textures(change, batch)
             done += len(batch)
             estimated += len(measured)
     return {"estimated": estimated, "out_of_reach": len(ids) - estimated}
 
 
-def _measure(library: Library, texture_id: int) -> tuple[str, Vector] | None:
+def _measure(library: Library, texture_id: int) -> tuple[str, ImportFeatures] | None:
     try:
         content = read_main_file(library, texture_id)
-        return digest_of(content), measure(decode(content, min_side=MEASURED_SIDE).image)
+        return digest_of(content), import_features(decode(content, min_side=MEASURED_SIDE).image)
     except TexsenseError:
         return None

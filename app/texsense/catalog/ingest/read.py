@@ -11,11 +11,15 @@ from texsense.catalog.pbr import MAIN, FileGroup
 from texsense.catalog.renditions import THUMBNAIL_SIDE, save_rendition
 from texsense.catalog.scan import Entry, Skipped
 from texsense.catalog.tables import textures
-from texsense.features.cache import Vector, read_features
-from texsense.features.measures import MEASURED_SIDE, MEASURES
+from texsense.features.cache import read_features
+from texsense.features.measures import (
+    IMPORT_FEATURES,
+    MEASURED_SIDE,
+    ImportFeatures,
+    import_features,
+)
 from texsense.runtime.library import Library
 from texsense.vision.decoding import UnreadableImage, decode
-from texsense.vision.measures import measure
 
 _DESCRIPTION = sa.select(*textures.c["digest", "format", "width", "height", "plain"]).where(
     textures.c.digest == sa.bindparam("digest")
@@ -34,7 +38,7 @@ class ReadTexture:
     name: str
     # The columns of `textures` that describe the main file.
     description: dict[str, Any]
-    measures: Vector
+    features: ImportFeatures
     # The main file comes first.
     files: list[ReadFile] = field(default_factory=list)
 
@@ -62,11 +66,14 @@ def read_group(
     return texture, skipped
 
 
-def _describe(library: Library, digest: str, content: bytes) -> tuple[dict[str, Any], Vector]:
+def _describe(
+    library: Library, digest: str, content: bytes
+) -> tuple[dict[str, Any], ImportFeatures]:
     with library.database.read() as connection:
-        twin = connection.execute(_DESCRIPTION, {"digest": digest}).first()
-        if twin and (cached := read_features(connection, MEASURES, [digest])):
-            return twin._asdict(), cached[digest]
+        if twin := connection.execute(_DESCRIPTION, {"digest": digest}).first():
+            cached = {key: read_features(connection, key, [digest]) for key in IMPORT_FEATURES}
+            if all(cached.values()):
+                return twin._asdict(), {key: found[digest] for key, found in cached.items()}
     picture = decode(content, min_side=MEASURED_SIDE)
     save_rendition(library, digest, picture.image, THUMBNAIL_SIDE)
     description = {
@@ -76,4 +83,4 @@ def _describe(library: Library, digest: str, content: bytes) -> tuple[dict[str, 
         "height": picture.height,
         "plain": picture.plain,
     }
-    return description, measure(picture.image)
+    return description, import_features(picture.image)

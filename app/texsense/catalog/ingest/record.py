@@ -14,8 +14,7 @@ from texsense.catalog.labels import label_for
 from texsense.catalog.pbr import MAIN
 from texsense.catalog.saving import numbered_names
 from texsense.catalog.tables import deleted_textures, texture_files, textures
-from texsense.features.cache import write_features
-from texsense.features.measures import MEASURES
+from texsense.features.measures import write_import_features
 from texsense.runtime.database import Change
 from texsense.runtime.library import Library
 
@@ -40,7 +39,7 @@ def record_textures(
     with library.database.change() as change:
         recorder = _Recorder(library, change, target, rules, batch)
         outcomes = [recorder.record(texture) for texture in batch]
-        write_features(change.connection, MEASURES, {t.files[0].digest: t.measures for t in batch})
+        write_import_features(change.connection, {t.files[0].digest: t.features for t in batch})
         return outcomes
 
 
