@@ -19,6 +19,10 @@ SEARCH = {"POST /retrieve"} | {
     for path in (
         "retrieve",
         "vectors",
+        "colours",
+        "vocabulary",
+        "scales",
+        "map",
         "attributes",
         "groups",
         "collections",

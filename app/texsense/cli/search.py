@@ -9,7 +9,8 @@ from texsense.errors import BadInput
 
 if TYPE_CHECKING:
     from texsense.runtime.library import Library
-    from texsense.search.searcher import Answer, Hit
+    from texsense.search.hits import Hit
+    from texsense.search.searcher import Answer
 
 app = typer.Typer()
 

@@ -16,6 +16,7 @@ MAX_ATTRIBUTES = 200
 # Attributes are parameters of a search, beside these.
 RESERVED_KEYS = frozenset(
     {"group", "k", "offset", "limit", "source", "study", "collection", "label", "id", "weight"}
+    | {"words", "like", "colour"}
 )
 
 

@@ -3,7 +3,9 @@
 from typing_extensions import TypedDict  # pydantic can't describe typing's before Python 3.12
 
 from texsense.catalog.links import image_url, thumbnail_url
-from texsense.search.searcher import Answer, Hit
+from texsense.search.fit import Fit
+from texsense.search.hits import Hit
+from texsense.search.searcher import Answer
 
 
 class Vector(TypedDict):
@@ -15,6 +17,8 @@ class Vector(TypedDict):
     values: dict[str, float]
     normalized: dict[str, float]
     raters: dict[str, int]
+    intervals: dict[str, list[float]]
+    colours: list[str]
     thumbnail_url: str
     image_url: str
 
@@ -36,12 +40,22 @@ class Vectors(Counts):
 
 class Results(Counts):
     query: dict[str, float]
+    colours: list[str]
+    unknown_words: list[str]
+    fit: Fit | None
     results: list[Result]
 
 
 def as_results(answer: Answer) -> Results:
     results: list[Result] = [{**_vector(hit), "distance": hit.distance} for hit in answer.hits]
-    return {**_counts(answer), "query": answer.query, "results": results}
+    return {
+        **_counts(answer),
+        "query": answer.query,
+        "colours": answer.colours,
+        "unknown_words": answer.unknown_words,
+        "fit": answer.fit,
+        "results": results,
+    }
 
 
 def as_vectors(answer: Answer) -> Vectors:
@@ -68,6 +82,8 @@ def _vector(hit: Hit) -> Vector:
         "values": hit.values,
         "normalized": hit.normalized,
         "raters": hit.raters,
+        "intervals": hit.intervals,
+        "colours": hit.colours,
         "thumbnail_url": thumbnail_url(texture),
         "image_url": image_url(texture),
     }

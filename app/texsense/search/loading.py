@@ -5,15 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
+from numpy.typing import NDArray
 
 from texsense.catalog.tables import deleted_textures, textures
 from texsense.estimates.stored import load_estimates
+from texsense.features.cache import stack_stored
+from texsense.features.measures import COLOUR
+from texsense.features.tables import features
 from texsense.ratings.attributes import Attribute, list_attributes
 from texsense.ratings.groups import get_group
 from texsense.ratings.means import get_study_id, rating_totals
 from texsense.search.space import Space
+from texsense.vision.colour import MOST_DOMINANT, dominant_colours
 
-_PER_TEXTURE = ("ids", "collection_ids", "label_codes", "values", "raters")
+_PER_TEXTURE = ("ids", "collection_ids", "label_codes", "values", "raters", "margins", "colours")
 
 
 class View(NamedTuple):
@@ -68,20 +73,35 @@ def _load_changed(
     ids, collection_ids, label_codes = np.ascontiguousarray(listed[listed[:, 0].argsort()].T)
     values = np.full((len(ids), len(attributes)), np.nan)
     raters = np.zeros(values.shape, np.int32)
+    margins = np.full(values.shape, np.nan, np.float32)
     column_of = {attribute.key: column for column, attribute in enumerate(attributes)}
 
     if view.with_estimates:
         for batch in load_estimates(connection, group=group, after_revision=after):
             columns = np.array([column_of[key] for key in batch.attributes])
-            values[np.ix_(np.searchsorted(ids, batch.texture_ids), columns)] = batch.values
+            block = np.ix_(np.searchsorted(ids, batch.texture_ids), columns)
+            values[block], margins[block] = batch.values, batch.margins
 
     if totals := rating_totals(connection, group=group, study_id=study_id, after_revision=after):
         rated_ids, keys, sums, votes = zip(*totals, strict=True)
         cells = np.searchsorted(ids, rated_ids), [column_of[key] for key in keys]
-        raters[cells] = votes
+        raters[cells], margins[cells] = votes, np.nan
         # The last bits of a sum vary with the order of adding, which would split ties.
         values[cells] = np.round(sums, 10) / votes
 
-    return Space(
-        revision, attributes, ids, collection_ids, label_codes, values, raters, code_of_label
-    )
+    listing = ids, collection_ids, label_codes
+    colours = _load_colours(connection, ids, after)
+    return Space(revision, attributes, *listing, values, raters, code_of_label, margins, colours)
+
+
+def _load_colours(
+    connection: sa.Connection, ids: NDArray[np.int64], after: int
+) -> NDArray[np.int8]:
+    own = (features.c.descriptor == COLOUR) & (features.c.digest == textures.c.digest)
+    query = sa.select(textures.c.id, features.c.vector).join_from(textures, features, own)
+    query = query.where(textures.c.revision > after).execution_options(yield_per=20_000)
+    colours = np.full((len(ids), MOST_DOMINANT), -1, np.int8)
+    for rows in connection.execute(query).partitions():
+        found, vectors = zip(*rows, strict=True)
+        colours[np.searchsorted(ids, found)] = dominant_colours(stack_stored(vectors))
+    return colours

@@ -1,35 +1,29 @@
 """Answers queries from spaces that it keeps in step with the database."""
 
 import threading
-import unicodedata
 from collections import OrderedDict
-from dataclasses import dataclass
-from itertools import compress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from texsense.catalog.browse import Texture, get_collection_id, get_textures
 from texsense.ratings.groups import group_key_for
 from texsense.runtime.database import current_revision
 from texsense.runtime.library import Library
+from texsense.search.asking import what_is_asked
+from texsense.search.fit import Fit, judge_fit
+from texsense.search.hits import Hit, hits_at
 from texsense.search.loading import View, load_space
 from texsense.search.nearest import nearest
-from texsense.search.query import Query, resolve_targets
+from texsense.search.query import Query
+from texsense.search.selection import holds, passes_filters
 from texsense.search.space import Space
 
 _KEPT_SPACES = 8
-
-
-@dataclass(frozen=True)
-class Hit:
-    texture: Texture
-    distance: float
-    estimated: bool
-    values: dict[str, float]
-    normalized: dict[str, float]
-    raters: dict[str, int]
 
 
 @dataclass(frozen=True)
@@ -39,6 +33,17 @@ class Answer:
     total: int
     rated: int
     hits: list[Hit]
+    colours: list[str]
+    unknown_words: list[str] = field(default_factory=list)
+    fit: Fit | None = None
+
+
+class Selection(NamedTuple):
+    """A space, the transaction that it is current in, and which of its rows pass the filters."""
+
+    connection: sa.Connection
+    space: Space
+    passes: NDArray[np.bool_]
 
 
 class Searcher:
@@ -47,31 +52,48 @@ class Searcher:
         self._spaces: OrderedDict[View, Space] = OrderedDict()
         self._loading = threading.Lock()
 
-    def search(self, query: Query) -> Answer:
+    def search(self, query: Query, *, example: Mapping[str, float] | None = None) -> Answer:
+        """`example` holds the values of an image from outside the library, to start from."""
+        with self._library.database.read() as connection:
+            space = self._current_space(connection, query)
+            asked = what_is_asked(space, query, example)
+            if asked.colours:
+                query = query.model_copy(update={"colour": asked.colours})
+            columns = [space.keys.index(key) for key in asked.targets]
+            targets = np.array(list(asked.targets.values()))
+            weights = np.array(list(asked.weights.values()))
+            passes = passes_filters(connection, space, query)
+            eligible, rated = (
+                passes & holds(space.has_value, columns),
+                holds(space.is_rated, columns),
+            )
+            count = query.offset + query.k
+            rows, distances = nearest(space, columns, targets, weights, eligible, count)
+            page = slice(query.offset, None)
+            hits = hits_at(connection, space, rows[page], distances[page], rated)
+        fit = None
+        if columns and len(rows):
+            fit = judge_fit(space, columns, targets, weights, passes, rows[0])
+        return Answer(
+            group_key_for(query.group),
+            asked.targets,
+            int(np.count_nonzero(eligible)),
+            int(np.count_nonzero(eligible & rated)),
+            hits,
+            asked.colours,
+            asked.unknown_words,
+            fit,
+        )
+
+    @contextmanager
+    def select(self, query: Query) -> Iterator[Selection]:
+        with self._library.database.read() as connection:
+            space = self._current_space(connection, query)
+            yield Selection(connection, space, passes_filters(connection, space, query))
+
+    def _current_space(self, connection: sa.Connection, query: Query) -> Space:
         with_estimates = query.source == "any" and query.study is None
         view = View(group_key_for(query.group), query.study, with_estimates)
-        with self._library.database.read() as connection:
-            space = self._current_space(connection, view)
-            targets, weights = resolve_targets(query, space.attributes)
-            columns = [
-                n for n, attribute in enumerate(space.attributes) if attribute.key in targets
-            ]
-            valued, rated = _holds(space.has_value, columns), _holds(space.is_rated, columns)
-            eligible = _filtered(connection, space, query, valued)
-            rows, distances = nearest(
-                space,
-                columns,
-                np.array(list(targets.values())),
-                np.array(list(weights.values())),
-                eligible,
-                query.offset + query.k,
-            )
-            page = slice(query.offset, None)
-            hits = _hits(connection, space, rows[page], distances[page], rated)
-        total, rated_total = np.count_nonzero(eligible), np.count_nonzero(eligible & rated)
-        return Answer(view.group, targets, int(total), int(rated_total), hits)
-
-    def _current_space(self, connection: sa.Connection, view: View) -> Space:
         # The transaction's first query is under the lock, so no kept space is newer than it.
         with self._loading:
             revision = current_revision(connection)
@@ -82,46 +104,3 @@ class Searcher:
             if len(self._spaces) > _KEPT_SPACES:
                 self._spaces.popitem(last=False)
             return space
-
-
-def _holds(by_attribute: NDArray[np.bool_], columns: list[int]) -> NDArray[np.bool_]:
-    """For each texture: on every named attribute or, where none is named, on any."""
-    return np.asarray(by_attribute[columns].all(0) if columns else by_attribute.any(0))
-
-
-def _filtered(
-    connection: sa.Connection, space: Space, query: Query, eligible: NDArray[np.bool_]
-) -> NDArray[np.bool_]:
-    if query.collection:
-        wanted = [get_collection_id(connection, name) for name in query.collection]
-        eligible = eligible & np.isin(space.collection_ids, wanted)
-    if query.label:
-        labels = [unicodedata.normalize("NFC", label) for label in query.label]
-        codes = [space.code_of_label.get(label, -1) for label in labels]
-        eligible = eligible & np.isin(space.label_codes, codes)
-    if query.id:
-        eligible = eligible & np.isin(space.ids, query.id)
-    return eligible
-
-
-def _hits(
-    connection: sa.Connection,
-    space: Space,
-    rows: NDArray[np.int64],
-    distances: NDArray[np.float64],
-    rated: NDArray[np.bool_],
-) -> list[Hit]:
-    ids = space.ids[rows].tolist()
-    found = get_textures(connection, ids)
-    keys = [attribute.key for attribute in space.attributes]
-    present = space.has_value[:, rows].T.tolist()
-    values, normalized, raters = (
-        [
-            dict(compress(zip(keys, row, strict=True), has))
-            for row, has in zip(table.tolist(), present, strict=True)
-        ]
-        for table in (space.values[rows], space.normalized(rows), space.raters[rows])
-    )
-    textures = [found[texture_id] for texture_id in ids]
-    estimated = (~rated[rows]).tolist()
-    return list(map(Hit, textures, distances.tolist(), estimated, values, normalized, raters))

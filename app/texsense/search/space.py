@@ -1,12 +1,13 @@
 """One group's values for every texture, as arrays. A space never changes once it is made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from texsense.ratings.attributes import Attribute
+from texsense.search.projection import Projection, project
 
 SCALE_MIDDLE = 5.0
 # Equal means of different numbers of answers can be this far apart.
@@ -25,6 +26,24 @@ class Space:
     values: NDArray[np.float64]
     raters: NDArray[np.int32]
     code_of_label: dict[str | None, int]
+    # Half the width of an estimate's 80% interval, laid out as `values`. NaN where there is none.
+    margins: NDArray[np.float32] = field(default_factory=lambda: np.empty(0, np.float32))
+    # Each texture's row of vision.colour.dominant_colours.
+    colours: NDArray[np.int8] = field(default_factory=lambda: np.empty(0, np.int8))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return [attribute.key for attribute in self.attributes]
+
+    @cached_property
+    def common_keys(self) -> list[str]:
+        """The attributes that at least half as many textures have as have the commonest."""
+        counts = np.count_nonzero(self.has_value, axis=1)
+        return [key for key, n in zip(self.keys, counts, strict=True) if n and 2 * n >= max(counts)]
+
+    @cached_property
+    def projection(self) -> Projection:
+        return project(self.values, [self.keys.index(key) for key in self.common_keys], self.spans)
 
     @cached_property
     def lows(self) -> NDArray[np.float64]:
@@ -51,6 +70,10 @@ class Space:
         """[x, x^2] of the raw values, centred to keep float32's rounding small."""
         centred = np.nan_to_num((self.values - SCALE_MIDDLE).astype(np.float32), copy=False)
         return np.hstack([centred, centred**2])
+
+    def row_of(self, texture_id: int) -> int | None:
+        row = int(np.searchsorted(self.ids, texture_id))
+        return row if row < len(self.ids) and self.ids[row] == texture_id else None
 
     def normalized(self, rows: NDArray[np.int64]) -> NDArray[np.float64]:
         return (self.values[rows] - self.lows) / self.spans

@@ -15,6 +15,7 @@ from texsense.web.errors import ErrorAnswer, install_error_handlers
 from texsense.web.headers import DefaultHeaders
 from texsense.web.routes import (
     classifiers,
+    exploring,
     health,
     imports,
     jobs,
@@ -46,7 +47,18 @@ def create_app(
     app.state.policy = AccessPolicy(
         owner_token(settings), bound_to_loopback, settings.public_search, settings.public_classify
     )
-    for module in (search, classifiers, textures, imports, ratings, jobs, session, health, pages):
+    for module in (
+        search,
+        exploring,
+        classifiers,
+        textures,
+        imports,
+        ratings,
+        jobs,
+        session,
+        health,
+        pages,
+    ):
         for router in module.routers:
             app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -1,24 +1,29 @@
-from typing import Annotated, Any, Literal
+from collections.abc import Container
+from typing import Annotated, Any
 
 from fastapi import Query as Parameter
 from fastapi import Request, Response
 from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
-from texsense.errors import TexsenseError, TooLarge
+from texsense.errors import BadInput, TexsenseError, TooLarge
 from texsense.search.answers import Results, Vectors, as_results, as_vectors
-from texsense.search.query import MAX_RESULTS, Query, parse_query
+from texsense.search.query import MAX_RESULTS, PREFIXES, Query, parse_query
 from texsense.search.searcher import Searcher
 from texsense.web.access import Access
 from texsense.web.routing import guarded_router
 
 MAX_QUERIES = 1000
+_RANKING_OPTIONS = ("values", "weights", "words", "like", "k")
 MAX_RESULTS_IN_ALL = 50_000
 
-# GET /retrieve takes each attribute as a parameter, so it can't declare them all.
+# These routes take parameters for each attribute, so they can't declare them all.
 by_url = guarded_router(Access.SEARCH, tag="Search", checks_own_parameters=True)
 router = guarded_router(Access.SEARCH, tag="Search")
 routers = [by_url, router]
+
+
+Names = Annotated[list[str] | None, Parameter()]
 
 
 class Batch(BaseModel, extra="forbid"):
@@ -31,25 +36,22 @@ class BatchAnswers(BaseModel):
     answers: list[Results]
 
 
-def _url_parameters() -> list[dict[str, Any]]:
+def _url_parameters(*, without: Container[str] = ()) -> list[dict[str, Any]]:
     options = Query.model_json_schema()["properties"]
     spread = {"style": "form", "explode": True}
-    described = {
-        "values": ("ATTRIBUTE", "Any attribute's key: a number from 1 to 9, or a pole's word."),
-        "weights": ("weight.ATTRIBUTE", "How much that attribute counts. The default is 1."),
-    }
+    names = {option: f"{prefix}ATTRIBUTE" for option, prefix in PREFIXES.items()}
     return [
-        {"in": "query", "schema": schema, "name": name, "description": text, **spread}
+        {"in": "query", "schema": schema, "name": names.get(option, option), **spread}
+        | {"description": schema["description"]}
         for option, schema in options.items()
-        for name, text in [described.get(option, (option, schema.get("description", "")))]
+        if option not in without
     ]
 
 
 @by_url.get("/retrieve", response_model=Results, openapi_extra={"parameters": _url_parameters()})
 def retrieve(request: Request) -> Response:
     """The textures nearest to the given values, as in `?contrast=8&roughness=rough&k=5`."""
-    query = parse_query(request.query_params.multi_items())
-    return _json(as_results(_searcher(request).search(query)))
+    return json_response(as_results(searcher_of(request).search(url_query(request))))
 
 
 @router.post("/retrieve", response_model=BatchAnswers)
@@ -64,35 +66,42 @@ def retrieve_many(request: Request, batch: Batch) -> Response:
     answers = []
     for number, query in enumerate(batch.queries):
         try:
-            answers.append(as_results(_searcher(request).search(query)))
+            answers.append(as_results(searcher_of(request).search(query)))
         except TexsenseError as error:
             error.field = f"queries.{number}.{error.field}"
             raise
-    return _json({"answers": answers})
+    return json_response({"answers": answers})
 
 
-@router.get("/vectors", response_model=Vectors)
+@by_url.get(
+    "/vectors",
+    response_model=Vectors,
+    openapi_extra={"parameters": _url_parameters(without=_RANKING_OPTIONS)},
+)
 def vectors(
     request: Request,
-    group: str = "all",
-    source: Literal["any", "rated"] = "any",
-    study: str | None = None,
-    collection: Annotated[list[str] | None, Parameter()] = None,
-    label: Annotated[list[str] | None, Parameter()] = None,
-    id: Annotated[list[int] | None, Parameter()] = None,
-    limit: Annotated[int, Parameter(ge=1, le=MAX_RESULTS)] = 1000,
-    offset: int = 0,
+    limit: Annotated[int, Parameter(ge=1, le=MAX_RESULTS, description="How many to give.")] = 1000,
 ) -> Response:
     """Every texture's raw and normalized values, by id."""
-    filters = [pair for pair in request.query_params.multi_items() if pair[0] != "limit"]
-    return _json(as_vectors(_searcher(request).search(parse_query([*filters, ("k", limit)]))))
+    filters = [option for option in Query.model_fields if option not in _RANKING_OPTIONS]
+    known = [PREFIXES.get(option, option) for option in ("limit", *filters)]
+    for name in request.query_params:
+        if "".join(name.partition(".")[:2]) not in known:
+            mend = f"This route takes {', '.join(known).replace('.', '.KEY')}."
+            raise BadInput(f"There is no parameter {name!r}.", field=name, mend=mend)
+    query = url_query(request, without=["limit"]).model_copy(update={"k": limit})
+    return json_response(as_vectors(searcher_of(request).search(query)))
 
 
-def _searcher(request: Request) -> Searcher:
+def url_query(request: Request, *, without: Container[str] = ()) -> Query:
+    return parse_query(p for p in request.query_params.multi_items() if p[0] not in without)
+
+
+def searcher_of(request: Request) -> Searcher:
     searcher: Searcher = request.app.state.searcher
     return searcher
 
 
-def _json(content: Any) -> Response:
+def json_response(content: Any) -> Response:
     """Skips FastAPI's check of the answer, which would cost more than the search."""
     return Response(to_json(content), media_type="application/json")

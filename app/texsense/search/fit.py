@@ -1,0 +1,65 @@
+"""Whether the best match is close and, if it isn't, which attribute stands in the way."""
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import TypedDict
+
+from texsense.search.nearest import probe_for
+from texsense.search.space import Space
+
+CLOSE_POINTS = 2.0
+_ROWS_AT_ONCE = 8192
+
+
+class Fit(TypedDict):
+    close: bool
+    costliest: str | None
+
+
+def judge_fit(
+    space: Space,
+    columns: list[int],
+    targets: NDArray[np.float64],
+    weights: NDArray[np.float64],
+    passes: NDArray[np.bool_],
+    best_row: int,
+) -> Fit:
+    gaps = np.abs(space.values[best_row, columns] - targets)
+    if (gaps[weights > 0] <= CLOSE_POINTS).all():
+        return {"close": True, "costliest": None}
+    pulls = weights / space.spans[columns] ** 2
+    if not (pulls * gaps).any():  # it is far only on attributes where all textures are alike
+        return {"close": False, "costliest": space.keys[columns[np.argmax(gaps * (weights > 0))]]}
+    rows = _best_without_each(space, columns, targets, pulls, passes)
+    costs = pulls * (space.values[rows][:, columns] - targets) ** 2
+    np.fill_diagonal(costs, 0)
+    return {"close": False, "costliest": space.keys[columns[costs.sum(axis=1).argmin()]]}
+
+
+def _best_without_each(
+    space: Space,
+    columns: list[int],
+    targets: NDArray[np.float64],
+    pulls: NDArray[np.float64],
+    passes: NDArray[np.bool_],
+) -> NDArray[np.int64]:
+    """For each attribute, the nearest row once it is released, all in one pass over the index."""
+    each = np.arange(len(columns))
+    best_rows, best_scores = np.zeros(len(each), np.int64), np.full(len(each), -np.inf)
+    if len(each) == 1:
+        return best_rows
+    probes = np.stack(
+        [probe_for(space, columns, targets, pulls * (each != one)).ravel() for one in each]
+    )
+    for start in range(0, len(passes), _ROWS_AT_ONCE):
+        part = slice(start, start + _ROWS_AT_ONCE)
+        scores = probes @ space.index[part].T
+        has_value = space.has_value[columns, part]
+        if not (has_value.all() and passes[part].all()):
+            # Releasing an attribute also lets in the textures that lack it.
+            has_the_others = has_value.sum(axis=0, dtype=np.uint8) - has_value == len(each) - 1
+            scores = np.where(has_the_others & passes[part], scores, -np.inf)
+        rows = scores.argmax(axis=1)
+        better = scores[each, rows] > best_scores
+        best_rows[better], best_scores[better] = rows[better] + start, scores[each, rows][better]
+    return best_rows
