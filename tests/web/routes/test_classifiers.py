@@ -106,7 +106,7 @@ def test_a_full_server_refuses_before_reading_and_recovers(client, library, tmp_
     train(library, tmp_path)
     calls = []
 
-    def call(_model, _images):
+    def call(*_arguments):
         calls.append(Future())
         return calls[-1]
 
