@@ -133,7 +133,7 @@ def test_the_check_measures_error_against_the_differences_between_images():
     reference = 1000 + rng.normal(size=(200, 500)) * rng.uniform(1, 3, 500)
     noise = rng.normal(size=reference.shape) * reference.std(axis=0)
     one_bad = reference.copy()
-    one_bad[0] += noise[0]
+    one_bad[0] += 2 * noise[0]
 
     def judge(features, speedup=2):
         return checks.judge(FORMS[0], features, reference, speedup)

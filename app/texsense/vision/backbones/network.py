@@ -8,6 +8,7 @@ from typing import Any
 import timm
 import torch
 from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
 
 from texsense.errors import BadInput
 from texsense.vision.backbones.spec import BackboneSpec
@@ -47,7 +48,8 @@ def published_config(name: str) -> Any:
 
 def load_network(spec: BackboneSpec, weights: Path) -> PooledLayers:
     config = replace(published_config(spec.name), input_size=(3, spec.size, spec.size))
-    backbone: Any = timm.create_model(spec.name, pretrained_cfg=config, num_classes=0)
+    with _NoInitialization():
+        backbone: Any = timm.create_model(spec.name, pretrained_cfg=config, num_classes=0)
     indices = _indices(backbone, spec)
     missing = _fill(backbone, weights, spec)
     backbone.prune_intermediate_layers(indices)
@@ -57,6 +59,16 @@ def load_network(spec: BackboneSpec, weights: Path) -> PooledLayers:
     if missing and not network(probe).isfinite().all():
         raise _misfit(weights, spec, f"it lacks {missing[0]}")
     return network
+
+
+class _NoInitialization(TorchFunctionMode):
+    """Skips drawing random parameters: that is most of the loading time, and all are replaced."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        target = args[0] if args else kwargs.get("tensor")
+        in_place = func.__name__.endswith("_") and not func.__name__.endswith("__")
+        return target if in_place and isinstance(target, nn.Parameter) else func(*args, **kwargs)
 
 
 def _indices(backbone: Any, spec: BackboneSpec) -> list[int]:
