@@ -45,8 +45,12 @@ class Map(TypedDict):
     items: list[Place]
 
 
-def describe_map(selection: Selection, window: Window, limit: int = DEFAULT_LIMIT) -> Map:
+def describe_map(selection: Selection, window: Window, limit: int) -> Map:
     connection, space, passes = selection
+    if not 1 <= limit <= MAX_LIMIT:
+        raise BadInput(
+            f"A map shows from 1 to {MAX_LIMIT} textures.", field="limit", mend="Correct it."
+        )
     if not (window.x0 < window.x1 and window.y0 < window.y1):
         field = "y1" if window.x0 < window.x1 else "x1"
         raise BadInput("The window is empty.", field=field, mend="Keep x0 < x1 and y0 < y1.")

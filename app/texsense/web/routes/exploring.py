@@ -68,7 +68,9 @@ def perceptual_map(
     y0: _Edge = 0,
     x1: _Edge = 1,
     y1: _Edge = 1,
-    limit: Annotated[int, Parameter(ge=1, le=MAX_LIMIT)] = DEFAULT_LIMIT,
+    limit: Annotated[
+        int, Parameter(description=f"The most to give, up to {MAX_LIMIT}.")
+    ] = DEFAULT_LIMIT,
 ) -> Response:
     """Textures on the first two principal components, spread evenly over a window in 0 to 1."""
     query = url_query(request, without=(*Window._fields, "limit"))

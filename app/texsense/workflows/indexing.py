@@ -1,0 +1,62 @@
+"""The job that computes one descriptor's features for every texture that lacks them."""
+
+from functools import partial
+from typing import Any
+
+import sqlalchemy as sa
+
+from texsense.catalog.files import read_main_file
+from texsense.catalog.tables import textures
+from texsense.errors import TexsenseError
+from texsense.features.cache import Vector
+from texsense.features.descriptors import BackboneDescriptor, get_descriptor
+from texsense.features.extraction import extract_features
+from texsense.features.pool import backbone_pool
+from texsense.features.tables import features
+from texsense.runtime.jobs.context import JobContext
+from texsense.runtime.jobs.records import JobRequest
+from texsense.runtime.library import Library
+
+
+def index_request(descriptor: str) -> JobRequest:
+    title = f"Index for {descriptor}"
+    if isinstance(get_descriptor(descriptor), BackboneDescriptor):
+        return JobRequest(kind="index", title=title, params={"descriptor": descriptor})
+    # Estimates rest on the features of an import, so their job makes the missing ones.
+    return JobRequest(kind="estimate", title=title, params={})
+
+
+def needs_indexing(library: Library, descriptor: str) -> bool:
+    key = get_descriptor(descriptor).cache_key(library)
+    return key is None or bool(_lacking(library, key))
+
+
+def run_index(library: Library, job: JobContext, *, descriptor: str) -> dict[str, Any]:
+    """Counts images, so textures with the same file count once."""
+    backbone, pool = get_descriptor(descriptor), backbone_pool(library.settings)
+    assert isinstance(backbone, BackboneDescriptor)
+    job.progress("Finding the weights")
+    extractor = pool.extractor(backbone.spec)
+    backbone.note_cache_key(library, extractor.cache_key)
+    lacking, failed = _lacking(library, extractor.cache_key), 0
+    if lacking:
+        job.progress("Indexing", 0, len(lacking))
+        readers = {digest: partial(read_main_file, library, lacking[digest]) for digest in lacking}
+        with pool.lease(extractor, for_job=True) as batcher:
+            results = extract_features(library.database, batcher.extractor, readers)
+            for done, (_, result) in enumerate(results, 1):
+                failed += isinstance(result, TexsenseError)
+                job.progress("Indexing", done, len(lacking))
+    return {"descriptor": descriptor, "indexed": len(lacking) - failed, "out_of_reach": failed}
+
+
+def describe_file(library: Library, descriptor: str, content: bytes) -> Vector:
+    return get_descriptor(descriptor).of_file(library, content)
+
+
+def _lacking(library: Library, key: str) -> dict[str, int]:
+    """By digest, a texture whose image has no features under `key`."""
+    cached = sa.exists().where(features.c.descriptor == key, features.c.digest == textures.c.digest)
+    query = sa.select(textures.c.digest, textures.c.id).where(~cached).order_by(textures.c.id)
+    with library.database.read() as connection:
+        return dict(connection.execute(query).all())
