@@ -10,8 +10,9 @@ from texsense.catalog import browse, renditions, scan
 from texsense.catalog.download import open_download
 from texsense.catalog.files import list_files, read_main_file
 from texsense.errors import Conflict, NotFound
+from texsense.runtime.jobs.records import create_job, get_job
 from texsense.workflows.deleting import delete_collection, delete_textures
-from texsense.workflows.importing import run_rescan
+from texsense.workflows.importing import path_request, run_rescan
 
 
 @pytest.fixture
@@ -203,3 +204,45 @@ def test_lost_files_in_the_store_come_back(library, folder):
     oak = catalog(library)["wood/oak.png"]
     assert downloaded(library, oak) == image_bytes(0)
     assert Image.open(BytesIO(renditions.thumbnail(library, oak))).size == (64, 48)
+
+
+@pytest.mark.parametrize("link", [True, False])
+def test_renumbered_and_swapped_files_keep_their_textures(library, tmp_path, link):
+    folder = write_images(tmp_path / "mine", ["1.png", "2.png", "3.png", "a.png", "b.png"])
+    import_path(library, folder, link=link)
+    before = {name: texture.id for name, texture in catalog(library).items()}
+    rate(library, [("art", "r1", before["2.png"], "contrast", 5)])
+    for old, new in ["34", "23", "12", "at", "ba", "tb"]:
+        (folder / f"{old}.png").rename(folder / f"{new}.png")
+    assert counts(rescan(library)) == {"moved": 5}
+    after = catalog(library)
+    for old, new in ["12", "23", "34", "ab", "ba"]:
+        assert after[f"{new}.png"].id == before[f"{old}.png"]
+        assert downloaded(library, after[f"{new}.png"]) == (folder / f"{new}.png").read_bytes()
+    assert counts(rescan(library)) == {"unchanged": 5}
+
+
+def test_an_edited_linked_file_is_not_served_as_the_old_picture(library, folder):
+    import_path(library, folder, link=True)
+    (folder / "loose.png").write_bytes(image_bytes(77))
+    with pytest.raises(NotFound, match="has changed"):
+        downloaded(library, catalog(library)["loose.png"])
+
+
+def test_a_material_takes_in_its_early_maps_but_never_changes_a_rated_picture(library, tmp_path):
+    folder = write_images(tmp_path / "mine", ["F_COL_VAR2.jpg", "R_AO.jpg", "R_Normal.jpg"])
+    import_path(library, folder)
+    rated = catalog(library)["F_COL_VAR2.jpg"]
+    rate(library, [("art", "r1", rated.id, "contrast", 5)])
+    write_images(folder, ["F_COL_VAR1.jpg", "F_NRM.jpg", "R_Color.jpg"], first_seed=10)
+    rescan(library)
+    assert set(catalog(library)) == {"F", "F_COL_VAR2.jpg", "R"}
+    assert catalog(library)["F_COL_VAR2.jpg"] == rated
+    assert len(list_files(library, catalog(library)["R"].id)) == 3
+
+
+def test_deleting_a_collection_cancels_its_interrupted_import(library, folder):
+    import_path(library, folder)
+    interrupted = create_job(library, path_request(folder))
+    delete_collection(library, "mine")
+    assert get_job(library, interrupted.id).status == "cancelled"

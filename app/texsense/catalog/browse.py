@@ -1,6 +1,5 @@
 """Reads and relabels what is in the catalog."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -120,8 +119,8 @@ def list_textures(
             query = query.where(collections.c.id == get_collection_id(connection, collection))
         if label is not None:
             query = query.where(textures.c.label == checked_name(label, field="label"))
-        if name:
-            part = unicodedata.normalize("NFC", name)
+        if name and name.strip():
+            part = checked_name(name, field="name")
             query = query.where(textures.c.name.icontains(part, autoescape=True))
         total = connection.execute(query.with_only_columns(sa.func.count())).scalar_one()
         rows = connection.execute(query.order_by(textures.c.id).limit(limit).offset(offset))

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
 
@@ -67,22 +68,24 @@ def is_available(library: Library, file: TextureFile) -> bool:
 
 
 def open_file(library: Library, file: TextureFile) -> BinaryIO:
+    """A main file has exactly the bytes that were imported: ratings and caches depend on them."""
     linked = file.linked_path
     try:
-        return linked.open("rb") if linked else library.store.open(original_key(file.digest))
+        opened = linked.open("rb") if linked else library.store.open(original_key(file.digest))
     except OSError as error:
         raise NotFound(
             f"The original of {file.path} is out of reach.",
             field="id",
             mend=_RESCAN if linked else "Import it again.",
         ) from error
+    if linked and file.role == MAIN:
+        with opened:
+            opened = BytesIO(content := opened.read())
+        if digest_of(content) != file.digest:
+            raise NotFound(f"{file.path} has changed since its import.", field="id", mend=_RESCAN)
+    return opened
 
 
 def read_main_file(library: Library, texture_id: int) -> bytes:
-    """Exactly the bytes that were imported, since caches are keyed by their digest."""
-    file = list_files(library, texture_id)[0]
-    with open_file(library, file) as opened:
-        content = opened.read()
-    if file.linked and digest_of(content) != file.digest:
-        raise NotFound(f"{file.path} has changed since its import.", field="id", mend=_RESCAN)
-    return content
+    with open_file(library, list_files(library, texture_id)[0]) as opened:
+        return opened.read()

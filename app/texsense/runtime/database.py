@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -84,13 +84,14 @@ def _supported_url(text: str) -> sa.URL:
         "postgres": "postgresql+psycopg",
         "postgresql": "postgresql+psycopg",
     }.get(scheme)
-    if driver is None or "://" not in text:
-        raise BadInput(
-            "TEXSENSE_DATABASE_URL is not a SQLite or PostgreSQL URL.",
-            field="TEXSENSE_DATABASE_URL",
-            mend="Use postgresql://user:password@host/database, or unset it for SQLite.",
-        )
-    return sa.make_url(text).set(drivername=driver)
+    with suppress(ValueError, sa.exc.ArgumentError):
+        if driver and (url := sa.make_url(text)).database:
+            return url.set(drivername=driver)
+    raise BadInput(
+        "TEXSENSE_DATABASE_URL does not name a SQLite or PostgreSQL database.",
+        field="TEXSENSE_DATABASE_URL",
+        mend="Use postgresql://user:password@host/database, or unset it for SQLite.",
+    )
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:

@@ -9,10 +9,19 @@ from typing import BinaryIO, cast
 
 import fsspec
 
+from texsense.errors import BadInput
+
 
 class FileStore:
     def __init__(self, url: str) -> None:
-        self._files, self._root = fsspec.core.url_to_fs(url)
+        try:
+            self._files, self._root = fsspec.core.url_to_fs(url)
+        except (ValueError, ImportError) as error:
+            raise BadInput(
+                f"TEXSENSE_STORAGE_URL can't be used: {error}.",
+                field="TEXSENSE_STORAGE_URL",
+                mend="Give a folder, or install what fsspec needs for that protocol.",
+            ) from error
         self._is_local = "file" in self._files.protocol
 
     def exists(self, key: str) -> bool:

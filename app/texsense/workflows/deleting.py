@@ -10,6 +10,7 @@ from texsense.catalog.tables import collections, textures
 from texsense.errors import Conflict
 from texsense.ratings.means import is_rated
 from texsense.runtime.database import Change
+from texsense.runtime.jobs.records import cancel_job, list_jobs
 from texsense.runtime.library import Library
 
 
@@ -26,6 +27,10 @@ def delete_collection(library: Library, name: str, *, confirm: bool = False) -> 
         collection_id = get_collection_id(change.connection, name)
         deleted, digests = _remove(change, textures.c.collection_id == collection_id, confirm)
         change.connection.execute(sa.delete(collections).filter_by(id=collection_id))
+    # An import that was interrupted would otherwise resume later, and bring it all back.
+    for job in list_jobs(library, unfinished=True):
+        if job.kind in ("import", "rescan") and job.params["collection"] == name:
+            cancel_job(library, job.id)
     release_files(library, digests)
     return deleted
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
+from texsense.catalog.ingest.moves import follow_moves
 from texsense.catalog.ingest.plan import plan_import
 from texsense.catalog.ingest.read import read_group
 from texsense.catalog.ingest.record import Outcome, Rules, record_textures
@@ -21,6 +22,7 @@ from texsense.runtime.library import Library
 
 TEXTURES_PER_STEP = 100
 THREADS = min(os.cpu_count() or 1, 8)
+_COUNTED = ("added", "updated", "moved", "unchanged", "missing")
 _WAS_DELETED = "It was deleted from the collection. Importing its folder brings it back."
 
 
@@ -33,11 +35,11 @@ class ImportRun:
     skipped: list[Skipped] = field(default_factory=list)
 
     def take_in(self, source: Source, target: Target, *, stage: str = "Importing") -> None:
+        moved = self.job.step(partial(follow_moves, self.library, source, target))
         plan = self.job.step(partial(plan_import, self.library, source, target))
-        self.counts.update(unchanged=plan["unchanged"], missing=len(plan["vanished"]))
+        self.counts.update(unchanged=plan["unchanged"], missing=plan["missing"])
         self.skipped += plan["skipped"]
-        vanished = {(texture_id, path) for texture_id, path in plan["vanished"]}
-        rules = Rules(is_rated(), vanished, respects_deletions=self.is_rescan)
+        rules = Rules(is_rated(), set(moved), respects_deletions=self.is_rescan)
         entries = {entry.path: entry for entry in source.entries}
         read = partial(read_group, self.library, entries, link=target.link)
         pool = ThreadPoolExecutor(THREADS)
@@ -68,7 +70,6 @@ class ImportRun:
     def summary(self, collection: str) -> dict[str, Any]:
         return {
             "collection": collection,
-            **{key: self.counts[key] for key in ("added", "updated", "moved", "unchanged")},
-            "missing": self.counts["missing"] - self.counts["moved"],
+            **{key: self.counts[key] for key in _COUNTED},
             "skipped": sorted(self.skipped, key=lambda skipped: skipped["file"]),
         }

@@ -1,1 +1,1 @@
-"""An import in three parts: plan what is new, read it, and record it."""
+"""An import in four parts: follow moves, plan what is new, read it, and record it."""

@@ -1,6 +1,7 @@
 """Finds out, without reading any file, which ones an import has to look at."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any, TypedDict
 
 import sqlalchemy as sa
@@ -13,26 +14,33 @@ from texsense.catalog.scan import Entry, Skipped, Source
 from texsense.catalog.tables import collections, folders, texture_files, textures
 from texsense.runtime.library import Library
 
+KnownFile = sa.Row[*tuple[Any, ...]]
+
 
 class Plan(TypedDict):
     to_read: list[FileGroup]
     unchanged: int
-    # The id and path of each texture from this folder whose file has moved or gone.
-    vanished: list[tuple[int, str]]
+    # Textures from this folder whose file is no longer in it.
+    missing: int
     skipped: list[Skipped]
 
 
-def plan_import(library: Library, source: Source, target: Target) -> Plan:
-    known: dict[str, list[sa.Row[*tuple[Any, ...]]]] = defaultdict(list)
+def known_files(library: Library, target: Target) -> Sequence[KnownFile]:
+    """The collection's files from the same folder or, for a zip or an upload, from none."""
     with library.database.read() as connection:
-        for row in connection.execute(
-            sa.select(texture_files, textures.c.label, textures.c.relabelled, folders.c.location)
+        return connection.execute(
+            sa.select(texture_files, *textures.c["collection_id", "label", "relabelled"])
             .select_from(texture_files.join(textures).join(collections))
             .outerjoin(folders, folders.c.id == texture_files.c.folder_id)
-            .where(collections.c.name == target.collection)
-        ):
-            if row.location == target.location:
-                known[row.path].append(row)
+            .where(collections.c.name == target.collection, folders.c.location == target.location)
+            .order_by(textures.c.id)
+        ).all()
+
+
+def plan_import(library: Library, source: Source, target: Target) -> Plan:
+    known: dict[str, list[KnownFile]] = defaultdict(list)
+    for file in known_files(library, target):
+        known[file.path].append(file)
 
     def is_current(entry: Entry) -> bool:
         return any(
@@ -45,15 +53,10 @@ def plan_import(library: Library, source: Source, target: Target) -> Plan:
     entries = {entry.path: entry for entry in source.entries}
     groups = group_files(entries)
     to_read = [group for group in groups if not all(is_current(entries[p]) for p in group["files"])]
-    vanished = [
-        (row.texture_id, path)
-        for path, rows in known.items()
-        for row in rows
-        if target.location is not None and row.role == MAIN and path not in entries
-    ]
+    gone = [row for path in known.keys() - entries for row in known[path] if row.role == MAIN]
     return {
         "to_read": to_read,
         "unchanged": len(groups) - len(to_read),
-        "vanished": vanished,
+        "missing": 0 if target.location is None else len(gone),
         "skipped": source.skipped,
     }

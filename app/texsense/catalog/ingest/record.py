@@ -8,11 +8,12 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from texsense.catalog.files import EARLIER, original_key
+from texsense.catalog.ingest.naming import free_name
 from texsense.catalog.ingest.read import ReadTexture
 from texsense.catalog.ingest.target import Target, ensure_target
 from texsense.catalog.labels import label_for
 from texsense.catalog.pbr import MAIN
-from texsense.catalog.saving import numbered_names
+from texsense.catalog.removal import remove_textures
 from texsense.catalog.tables import deleted_textures, texture_files, textures
 from texsense.features.measures import write_import_features
 from texsense.runtime.database import Change
@@ -26,7 +27,7 @@ _Row = sa.Row[*tuple[Any, ...]]
 class Rules:
     # A condition on `textures`: those whose picture must never change, as rated ones.
     frozen: sa.ColumnElement[bool]
-    vanished: Set[tuple[int, str]]
+    moved: Set[int]
     # For a rescan, which shouldn't bring back what the user deleted.
     respects_deletions: bool = False
 
@@ -53,15 +54,13 @@ class _Recorder:
         batch: Sequence[ReadTexture],
     ) -> None:
         self.library, self.target, self.rules = library, target, rules
-        self.connection, self.revision = change.connection, change.revision
+        self.change, self.connection = change, change.connection
         self.collection_id, self.folder_id = ensure_target(change, target)
         files = texture_files.c
         paths = [file.entry.path for texture in batch for file in texture.files]
         digests = [texture.files[0].digest for texture in batch]
         # Without a condition on the collection, which would tempt a planner to scan all of it.
-        related = sa.select(files.texture_id).where(
-            files.path.in_(paths) | files.digest.in_(digests if rules.vanished else [])
-        )
+        related = sa.select(files.texture_id).where(files.path.in_(paths))
         rows = self.connection.execute(
             sa.select(textures, files.path, files.folder_id, rules.frozen.label("frozen"))
             .join(texture_files)
@@ -76,8 +75,9 @@ class _Recorder:
     def record(self, texture: ReadTexture) -> Outcome:
         main = texture.files[0]
         label = label_for(main.entry.path, self.target.label_depth)
-        columns = texture.description | {"revision": self.revision}
-        known, moved = self._recognise(texture)
+        columns = texture.description | {"revision": self.change.revision}
+        known = self._recognise(texture)
+        self._absorb_maps(texture, known)
         if known is None:
             if main.digest in self.deleted:
                 return "deleted"
@@ -89,7 +89,7 @@ class _Recorder:
             self._write_files(inserted.scalar_one(), texture, before=[])
             return "added"
         self.unclaimed.remove(known)
-        if moved or len(texture.files) > 1:
+        if len(texture.files) > 1:
             columns["name"] = self._free_name(texture, own=known.name)
         columns["label"] = known.label if known.relabelled else label
         self.connection.execute(sa.update(textures).filter_by(id=known.id).values(columns))
@@ -97,39 +97,40 @@ class _Recorder:
             sa.delete(texture_files).filter_by(texture_id=known.id).returning(texture_files)
         ).all()
         self._write_files(known.id, texture, before=before)
-        if moved:
+        if known.id in self.rules.moved:
             return "moved"
         had = {(row.path, row.digest) for row in before}
         same_files = all((file.entry.path, file.digest) in had for file in texture.files)
         return "unchanged" if same_files and columns["label"] == known.label else "updated"
 
-    def _recognise(self, texture: ReadTexture) -> tuple[_Row | None, bool]:
-        """The catalog's entry for this texture, if any, and whether it has moved."""
+    def _recognise(self, texture: ReadTexture) -> _Row | None:
+        """The catalog's entry for this texture, if any."""
         main = texture.files[0]
         digests = {file.entry.path: file.digest for file in texture.files}
-        for row in self.unclaimed:
-            if digests.get(row.path) == row.digest:
-                return row, False
-        for row in self.unclaimed:
-            if row.digest == main.digest and (row.id, row.path) in self.rules.vanished:
-                return row, True
-        for row in self.unclaimed:
-            same_place = self.folder_id is not None and row.folder_id == self.folder_id
-            if same_place and row.path == main.entry.path and not row.frozen:
-                return row, False
-        return None, False
+        intact = [row for row in self.unclaimed if digests.get(row.path) == row.digest]
+        edited = [
+            row
+            for row in self.unclaimed
+            if row.path == main.entry.path and self.folder_id and row.folder_id == self.folder_id
+        ]
+        same_picture = [row for row in intact if row.digest == main.digest]
+        may_change = [row for row in intact + edited if not row.frozen]
+        return next(iter(same_picture + may_change), None)
+
+    def _absorb_maps(self, texture: ReadTexture, known: _Row | None) -> None:
+        """Maps that arrived before their colour map were textures of their own until now."""
+        maps = {(file.entry.path, file.digest) for file in texture.files[1:]}
+        for row in [row for row in self.unclaimed if (row.path, row.digest) in maps]:
+            if row is not known and not row.frozen:
+                remove_textures(self.change, textures.c.id == row.id)
+                self.unclaimed.remove(row)
 
     def _free_name(self, texture: ReadTexture, *, own: str | None = None) -> str:
-        stem, extension = splitext(texture.name) if len(texture.files) == 1 else (texture.name, "")
-        taken = sa.select(textures.c.id).filter_by(collection_id=self.collection_id)
-        return next(
-            name
-            for name in numbered_names(stem, extension)
-            if name == own or self.connection.scalar(taken.filter_by(name=name)) is None
-        )
+        return free_name(self.connection, self.collection_id, texture.name, len(texture.files), own)
 
     def _write_files(self, texture_id: int, texture: ReadTexture, before: Sequence[_Row]) -> None:
         stored_before = {row.digest for row in before if not row.linked}
+        folders_before = {row.path: row.folder_id for row in before}
         rows = {}
         for file in texture.files:
             linked = self.target.link and file.digest not in stored_before
@@ -143,7 +144,7 @@ class _Recorder:
                 "digest": file.digest,
                 "size": file.entry.size,
                 "stamp": file.entry.stamp,
-                "folder_id": self.folder_id,
+                "folder_id": self.folder_id or folders_before.get(file.entry.path),
                 "linked": linked,
             }
         current = {file.digest for file in texture.files}
