@@ -7,7 +7,7 @@ import psycopg
 import pytest
 
 from tests.postgres import running_postgres
-from tests.support import TOKEN, missing
+from tests.support import NO_BACKBONE, TOKEN, missing
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
 
@@ -18,6 +18,7 @@ REAL_DATA = os.environ.get("TEXSENSE_TEST_DATA")
 for name in [name for name in os.environ if name.startswith("TEXSENSE_")]:
     if name != "TEXSENSE_TEST_DATA":
         del os.environ[name]  # never touch the developer's own library
+os.environ |= NO_BACKBONE
 
 
 @pytest.fixture(scope="session")

@@ -25,6 +25,7 @@ from texsense.runtime.library import Library
 
 TEXSENSE = str(Path(sys.executable).with_name("texsense"))
 TOKEN = "token-for-tests"
+NO_BACKBONE = {"TEXSENSE_ESTIMATE_FEATURES": "measures"}
 
 
 def missing(what):
@@ -40,6 +41,7 @@ def environment(where, extra=None):
     if isinstance(where, Library):
         env["TEXSENSE_DATABASE_URL"] = where.settings.database_url or ""
         where = where.settings.data_dir
+    env |= NO_BACKBONE
     return env | {"TEXSENSE_DATA_DIR": str(where), "TEXSENSE_TOKEN": TOKEN} | (extra or {})
 
 

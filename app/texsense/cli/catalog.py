@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from texsense.cli.jobs import run_with_progress
+from texsense.cli.jobs import await_estimates, run_with_progress
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
 from texsense.errors import Conflict
@@ -36,7 +36,9 @@ def import_(
     from texsense.workflows.importing import path_request
 
     request = path_request(path, collection=collection, link=link, label_depth=label_depth)
-    _print_summary(run_with_progress(open_library(), request), as_json)
+    library = open_library()
+    _print_summary(run_with_progress(library, request), as_json)
+    await_estimates(library)
 
 
 @app.command()
@@ -46,6 +48,7 @@ def rescan(collection: str, as_json: AsJson = False) -> None:
 
     library = open_library()
     _print_summary(run_with_progress(library, rescan_request(library, collection)), as_json)
+    await_estimates(library)
 
 
 @textures.command("list")
@@ -109,6 +112,7 @@ def delete_textures(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None
 
     library = open_library()
     _delete(lambda confirm: deleting.delete_textures(library, ids, confirm=confirm), yes, as_json)
+    await_estimates(library)
 
 
 @collections.command("list")
@@ -134,6 +138,7 @@ def delete_collection(name: str, yes: Yes = False, as_json: AsJson = False) -> N
     _delete(
         lambda confirm: deleting.delete_collection(library, name, confirm=confirm), yes, as_json
     )
+    await_estimates(library)
 
 
 def _delete(delete: Callable[[bool], int], yes: bool, as_json: bool) -> None:

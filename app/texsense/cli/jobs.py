@@ -43,6 +43,14 @@ def run_with_progress(library: "Library", request: "JobRequest") -> dict[str, An
         return run_to_end(library, request, show)
 
 
+def await_estimates(library: "Library") -> None:
+    """Returns once the estimates reflect every change so far."""
+    from texsense.workflows.estimating import refresh_request
+
+    if outdated := refresh_request(library):
+        run_with_progress(library, outdated)
+
+
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
     """Show the latest jobs, newest first."""

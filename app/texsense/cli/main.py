@@ -3,7 +3,17 @@ import sys
 
 import typer
 
-from texsense.cli import catalog, classifiers, doctor, jobs, ratings, search, serving
+from texsense.cli import (
+    catalog,
+    classifiers,
+    doctor,
+    estimates,
+    exploring,
+    jobs,
+    ratings,
+    search,
+    serving,
+)
 from texsense.cli.output import print_json, remark
 from texsense.errors import TexsenseError
 
@@ -14,8 +24,9 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (serving, catalog, search, ratings, classifiers, doctor):
+for module in (serving, catalog, search, exploring, ratings, classifiers, doctor):
     app.add_typer(module.app)
+app.add_typer(estimates.app, name="estimates")
 app.add_typer(jobs.app, name="jobs")
 
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
 from texsense.ratings.wording import counted, listed
@@ -57,8 +58,10 @@ def import_(
         ignore=ignore or (),
     )
     remark(f"Reading {file.name}")
+    library = open_library()
     with file.open("rb") as content:
-        summary = import_ratings(open_library(), content, file.name, options)
+        summary = import_ratings(library, content, file.name, options)
+    await_estimates(library)
     if as_json:
         print_json(summary)
     else:
@@ -115,7 +118,6 @@ def export(
 @ratings.command()
 def imports(as_json: AsJson = False) -> None:
     """List the imports that can be undone, newest first."""
-    from datetime import datetime
 
     from texsense.ratings.history import list_imports
 
@@ -145,7 +147,9 @@ def undo(
     """Remove an import's ratings, and bring back those that it replaced."""
     from texsense.ratings.history import undo_import
 
-    undone = undo_import(open_library(), import_id)
+    library = open_library()
+    undone = undo_import(library, import_id)
+    await_estimates(library)
     if as_json:
         return print_json(undone)
     print(f"Removed {counted(undone.removed, 'rating')} and restored {undone.restored:,}.")

@@ -1,5 +1,6 @@
-"""Estimates for the catalog's textures, from their cached image measures."""
+"""Estimates for the catalog's textures, from the prior and from what ratings have taught."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -9,11 +10,18 @@ from numpy.typing import NDArray
 
 from texsense.catalog.tables import textures
 from texsense.estimates.prior import PRIOR_ATTRIBUTES, prior_values
+from texsense.estimates.records import get_record
+from texsense.estimates.tables import estimates
 from texsense.features.cache import stack_stored
 from texsense.features.measures import IMPORT_FEATURES, MEASURES
 from texsense.features.tables import features
+from texsense.ratings.attributes import list_attributes
+from texsense.ratings.groups import ALL, PERSONAL, Group, get_group
+from texsense.ratings.means import rating_totals
 
-_HAS_MEASURES = (features.c.descriptor == MEASURES) & (features.c.digest == textures.c.digest)
+# Rounded, since a matrix product's last bits vary with the batch, and twins must tie.
+DECIMALS = 4
+HAS_MEASURES = (features.c.descriptor == MEASURES) & (features.c.digest == textures.c.digest)
 
 
 class Estimates(NamedTuple):
@@ -29,13 +37,54 @@ def load_estimates(
     connection: sa.Connection, *, group: str, after_revision: int
 ) -> Iterator[Estimates]:
     """In batches, where a later one overrides an earlier."""
-    query = sa.select(textures.c.id, features.c.vector).join_from(textures, features, _HAS_MEASURES)
-    query = query.where(textures.c.revision > after_revision).execution_options(yield_per=20_000)
-    for rows in connection.execute(query).partitions():
+    changed = textures.c.revision > after_revision
+    for ids, measures in _vectors(connection, features, HAS_MEASURES & changed):
+        values = prior_values(measures).round(DECIMALS)
+        yield Estimates(ids, PRIOR_ATTRIBUTES, values, np.full(values.shape, np.nan))
+    for source in sources_of(get_group(connection, group)):
+        yield from _learned(connection, source, changed)
+        if source != group:
+            yield from _means(connection, source, after_revision)
+
+
+def sources_of(group: Group) -> list[str]:
+    """The groups whose predictors make this one's estimates, each building on the one before."""
+    return [ALL, group.key] if group.kind == PERSONAL else [group.key]
+
+
+def _learned(
+    connection: sa.Connection, group: str, changed: sa.ColumnElement[bool]
+) -> Iterator[Estimates]:
+    keys = get_record(connection, group).card.attributes
+    # An undo can remove an attribute before the refit does.
+    existing = {attribute.key for attribute in list_attributes(connection)}
+    if columns := [column for column, key in enumerate(keys) if key in existing]:
+        own = (estimates.c.group_key == group) & (estimates.c.digest == textures.c.digest)
+        for ids, vectors in _vectors(connection, estimates, own & changed):
+            values, margins = np.hsplit(vectors.astype(np.float64).round(DECIMALS), 2)
+            yield Estimates(
+                ids, [keys[c] for c in columns], values[:, columns], margins[:, columns]
+            )
+
+
+def _means(connection: sa.Connection, group: str, after_revision: int) -> Iterator[Estimates]:
+    """Other people's means, which are the best guess at what one person would say."""
+    by_attribute: dict[str, dict[int, float]] = defaultdict(dict)
+    totals = rating_totals(connection, group=group, after_revision=after_revision)
+    for texture_id, key, total, votes in totals:
+        by_attribute[key][texture_id] = total / votes
+    for key, means in by_attribute.items():
+        values = np.array(list(means.values())).round(DECIMALS)[:, None]
+        yield Estimates(np.array(list(means)), [key], values, np.full(values.shape, np.nan))
+
+
+def _vectors(
+    connection: sa.Connection, table: sa.Table, belongs: sa.ColumnElement[bool]
+) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]]]:
+    query = sa.select(textures.c.id, table.c.vector).join_from(textures, table, belongs)
+    for rows in connection.execute(query.execution_options(yield_per=20_000)).partitions():
         ids, vectors = zip(*rows, strict=True)
-        # Rounded, since a matrix product's last bits vary with the batch, and twins must tie.
-        values = prior_values(stack_stored(vectors)).round(4)
-        yield Estimates(np.array(ids), PRIOR_ATTRIBUTES, values, np.full(values.shape, np.nan))
+        yield np.array(ids), stack_stored(vectors)
 
 
 def unmeasured_textures(connection: sa.Connection) -> list[int]:

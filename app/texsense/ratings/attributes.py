@@ -52,6 +52,17 @@ def list_attributes(connection: sa.Connection) -> list[Attribute]:
     return [Attribute(**row._mapping) for row in rows]
 
 
+def get_attribute(connection: sa.Connection, name: str) -> Attribute:
+    known = {attribute.key: attribute for attribute in list_attributes(connection)}
+    if key_for(name) not in known:
+        raise BadInput(
+            f"There is no attribute {name[:40]!r}.",
+            field="attribute",
+            mend=f"Use one of {', '.join(known)}.",
+        )
+    return known[key_for(name)]
+
+
 def create_attribute(change: Change, name: str, **description: str) -> Attribute:
     return store_attribute(change, new_attribute(name, **description))
 

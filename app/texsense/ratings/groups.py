@@ -1,4 +1,4 @@
-"""Groups of observers, and `all`, which pools them."""
+"""Groups of observers, `all`, which pools them, and personal groups, which it leaves out."""
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -10,7 +10,10 @@ from texsense.runtime.database import Change
 from texsense.runtime.names import checked_name
 
 ALL = "all"
+PERSONAL = "personal"
 MAX_GROUPS = 200
+# The key alone marks a group as personal, so it stays so when its export is imported elsewhere.
+_PERSONAL_PREFIX = "corrections-by-"
 
 
 class Group(BaseModel, frozen=True):
@@ -42,10 +45,21 @@ def create_group(change: Change, name: str) -> Group:
 
 
 def new_group(name: str) -> Group:
-    group = Group(key=group_key_for(name), name=checked_name(name, field="name"), kind="observers")
+    key = group_key_for(name)
+    kind = PERSONAL if key.startswith(_PERSONAL_PREFIX) else "observers"
+    group = Group(key=key, name=checked_name(name, field="name"), kind=kind)
     if not group.key:
         raise BadInput("A group's name needs a letter or a digit.", field="name")
     return group
+
+
+def personal_group(change: Change, person: str) -> Group:
+    """It is created on first use."""
+    if not group_key_for(checked_name(person, field="person")):
+        raise BadInput("A person's name needs a letter or a digit.", field="person")
+    group = new_group(f"Corrections by {person.strip()}")
+    known = {each.key: each for each in list_groups(change.connection)}
+    return known.get(group.key) or store_group(change, group)
 
 
 def store_group(change: Change, group: Group) -> Group:

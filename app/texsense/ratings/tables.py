@@ -20,7 +20,7 @@ groups = sa.Table(
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("position", sa.Integer, nullable=False),
     sa.Column("name", sa.Text, nullable=False),
-    # "observers", or "pooled" for `all`, which takes in every group of observers.
+    # "observers", "personal", or "pooled" for `all`, which takes in every group of observers.
     sa.Column("kind", sa.Text, nullable=False),
 )
 

@@ -1,6 +1,7 @@
 """Every setting, read from TEXSENSE_* variables. docs/settings.md describes them."""
 
 from pathlib import Path
+from typing import Literal
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
@@ -22,6 +23,7 @@ class Settings(BaseSettings):
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     float32: bool = False
     model_memory_mb: int = Field(default=4096, ge=1)
+    estimate_features: Literal["backbone", "measures"] = "backbone"
 
     @field_validator("data_dir")
     @classmethod

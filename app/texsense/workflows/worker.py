@@ -4,8 +4,9 @@ import os
 import signal
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, NoReturn
 
@@ -19,6 +20,8 @@ _NICENESS = 10
 def serve_as_child(pipe: Connection, settings: Settings) -> NoReturn:
     # Imported here, since the web process imports this module to name the function.
     from texsense.classifiers.service import ClassifierService
+    from texsense.estimates.dropped import estimate_image
+    from texsense.workflows.indexing import describe_file
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if hasattr(os, "nice"):
@@ -26,6 +29,8 @@ def serve_as_child(pipe: Connection, settings: Settings) -> NoReturn:
     library = Library(settings)
     handlers: dict[str, Callable[..., Future[Any]]] = {
         "classify": ClassifierService(library).classify,
+        "estimate": partial(ThreadPoolExecutor(2).submit, partial(estimate_image, library)),
+        "describe": partial(ThreadPoolExecutor(2).submit, partial(describe_file, library)),
     }
     with _taking_jobs(library):
         answer_calls(pipe, handlers)
@@ -44,11 +49,11 @@ def work_until_stopped(library: Library) -> NoReturn:
 @contextmanager
 def _taking_jobs(library: Library) -> Iterator[None]:
     from texsense.runtime.jobs.executor import Executor
-    from texsense.runtime.jobs.queue import submit
-    from texsense.workflows.estimating import refresh_request
     from texsense.workflows.jobs import JOB_FUNCTIONS
+    from texsense.workflows.refreshing import Refresher
 
+    stop = threading.Event()
     with Executor(library, JOB_FUNCTIONS, takes_jobs=True):
-        if outdated := refresh_request(library):
-            submit(library, outdated)
+        threading.Thread(target=Refresher(library).keep_looking, args=(stop,), daemon=True).start()
         yield
+        stop.set()

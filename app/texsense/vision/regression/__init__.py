@@ -1,0 +1,1 @@
+"""Gaussian-process regression on blocks of image features."""

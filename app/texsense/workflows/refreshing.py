@@ -1,0 +1,54 @@
+"""A worker's watch over the library, which starts a refit once changes have settled."""
+
+import logging
+import threading
+import time
+
+import sqlalchemy as sa
+
+from texsense.runtime.database import current_revision
+from texsense.runtime.jobs.queue import submit
+from texsense.runtime.jobs.records import list_jobs
+from texsense.runtime.library import Library
+from texsense.workflows.estimating import refresh_request
+
+QUIET_SECONDS = 1.0
+# Ratings that never stop arriving are still learned from this often.
+LONGEST_WAIT_SECONDS = 30.0
+_POLL_SECONDS = 0.25
+
+logger = logging.getLogger(__name__)
+
+
+class Refresher:
+    """It watches the revision, so it sees every process's writes, and those before a crash."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._seen: int | None = None
+        self._changed_at = 0.0
+        self._waiting_since: float | None = None
+
+    def keep_looking(self, stop: threading.Event) -> None:
+        while not stop.wait(_POLL_SECONDS):
+            try:
+                self.look(time.monotonic())
+            except sa.exc.OperationalError as error:
+                logger.warning("The database is out of reach: %s", error.orig)
+
+    def look(self, now: float) -> None:
+        """Starts at most one job for each change, so a job that fails isn't tried for ever."""
+        with self._library.database.read() as connection:
+            revision = current_revision(connection)
+        if revision != self._seen:
+            self._seen, self._changed_at = revision, now
+            if self._waiting_since is None:
+                self._waiting_since = now
+        if self._waiting_since is None:
+            return
+        settled = now - self._changed_at >= QUIET_SECONDS
+        overdue = now - self._waiting_since >= LONGEST_WAIT_SECONDS
+        if (settled or overdue) and not list_jobs(self._library, kind="estimate", unfinished=True):
+            if outdated := refresh_request(self._library):
+                submit(self._library, outdated)
+            self._waiting_since = None
