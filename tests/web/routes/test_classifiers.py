@@ -8,7 +8,6 @@ from tests.classifiers import tiny
 from tests.support import import_path, missing, running_server, wait_for
 from texsense.classifiers.answers import Prediction
 from texsense.classifiers.backlog import MAX_REQUEST_IMAGES, MAX_REQUEST_MB
-from texsense.classifiers.registry import use_version
 from texsense.runtime.jobs.records import create_job, get_job, update_job
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
@@ -70,7 +69,8 @@ def test_concurrent_clients_and_the_largest_request_get_their_own_labels(served)
 
 def test_a_switch_of_version_holds_from_the_next_request(served):
     for version, classes in (2, 2), (1, 3):
-        use_version(served.library, "tiny", version)
+        card = served.server.client.put("/models/tiny/served", json={"version": version}).json()
+        assert (card["version"], card["served"]) == (version, True)
         answer = served.post("/classify", files=files(tiny.swatch("moss", 70))).json()
         assert (answer["model"]["version"], len(answer["probabilities"])) == (version, classes)
 

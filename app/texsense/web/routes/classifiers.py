@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from fastapi import Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from texsense.catalog.browse import get_collection_id
 from texsense.classifiers.answers import Outcome, Prediction, describe_outcome
@@ -13,7 +13,7 @@ from texsense.classifiers.attempts import Attempt, list_attempts
 from texsense.classifiers.backlog import MAX_REQUEST_MB, Backlog
 from texsense.classifiers.cards import Card, Signature
 from texsense.classifiers.recipes import RecipeSummary, list_recipes
-from texsense.classifiers.registry import find_model, list_models
+from texsense.classifiers.registry import find_model, list_models, use_version
 from texsense.errors import TexsenseError
 from texsense.runtime.jobs.records import Job
 from texsense.web.access import Access
@@ -37,6 +37,10 @@ class TrainingOrder(BaseModel, extra="forbid"):
     name: str
     collection: str
     recipe: str | None = None
+
+
+class VersionChoice(BaseModel, extra="forbid"):
+    version: int = Field(ge=1, lt=2**31)
 
 
 class Classified(Prediction):
@@ -82,6 +86,12 @@ def train(order: TrainingOrder, library: CurrentLibrary) -> Job:
     with library.database.read() as connection:
         get_collection_id(connection, order.collection)
     return submit(library, request)
+
+
+@training.put("/models/{name:path}/served")
+def serve_version(name: str, choice: VersionChoice, library: CurrentLibrary) -> Card:
+    """Makes this version the one that answers, from the next request on."""
+    return use_version(library, name, choice.version).card
 
 
 @classifying.post("/classify", response_model=OneAnswer | ManyAnswers, openapi_extra=IMAGES_BODY)
