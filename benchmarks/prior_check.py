@@ -81,7 +81,7 @@ def report_stability(library, images, values):
 
 
 def main():
-    folder, fitted = data_folder(), labels()
+    folder, fitted = data_folder(), set(labels()["image"])
     described = json.loads((folder / "ratings/dtd-descriptions.json").read_bytes())
     unseen = [name for name in described if f"dtd/{name}" not in fitted]
     photos = [load(f"dtd/{name}") for name in unseen]

@@ -3,7 +3,6 @@
 TEXSENSE_TEST_DATA=... python -m benchmarks.prior_fit
 """
 
-import csv
 import io
 import json
 import os
@@ -11,6 +10,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 from scipy.optimize import least_squares
 from scipy.stats import spearmanr
@@ -20,8 +20,10 @@ from benchmarks import prior_patterns
 from texsense.estimates.prior import PRIOR_ATTRIBUTES, squash
 from texsense.vision.decoding import decode
 from texsense.vision.measures import MEASURE_NAMES, measure
+from texsense.vision.procedural import generate
 
-LABELS = Path(__file__).with_name("prior_model_labelled.csv")
+# Materials count more, because libraries are mostly made of them.
+LABEL_WEIGHTS = {"prior_model_labelled.csv": 1, "prior_model_labelled_materials.csv": 3}
 RIDGE = 300.0
 
 # The measures that each attribute may use. Fixed signs stop the fit from playing similar measures
@@ -41,11 +43,10 @@ TERMS = {
     " -local_coherence_coarse -kurtosis -detail_variation -band_6",
     "directionality": "+main_direction +global_coherence_fine +global_coherence_medium"
     " +global_coherence_coarse +angle_concentration +oriented_strength +long_range_order",
-    "structural_complexity": "+grain_medium +grain_coarse +band_12 +band_24 +bandwidth"
-    " +direction_variation +detail_variation +disorder +local_coherence_medium"
-    " -angle_concentration -repeat_coarse +crossings +local_coherence_fine",
-    "roughness": "-grain_fine -grain_medium -grain_coarse -edge_cover -disorder"
-    " -oriented_strength -kurtosis +local_coherence_fine +tamura_contrast",
+    "structural_complexity": "+bold_entropy +bold_outlines +pattern_fine +pattern_coarse"
+    " +colour_pattern -bold_alignment -bold_contrast",
+    "roughness": "-relief_fine -relief_medium -relief_coarse -edge_cover -bold_entropy"
+    " -bold_disorder +bold_contrast +highlights",
     "regularity": "+repeat_best +repeat_fine +long_range_order +spectral_peaks +angle_concentration"
     " +main_direction -band_3 -detail_variation -local_coherence_coarse -kurtosis",
     "local_direction_consistency": "+local_coherence_fine +local_coherence_medium"
@@ -61,17 +62,32 @@ def data_folder():
 
 
 def load(name):
-    if name.startswith("pattern/"):
-        return prior_patterns.sample(int(name.removeprefix("pattern/")))
-    return decode(data_folder() / name, min_side=384).image
+    """A file, a square of one (`file#left top side`), `pattern/seed` or `demo/family/seed`."""
+    file, _, square = name.partition("#")
+    match file.split("/"):
+        case "pattern", seed:
+            return prior_patterns.sample(int(seed))
+        case "demo", family, seed:
+            return Image.fromarray(generate(family, int(seed)))
+    if not square:
+        return decode(data_folder() / file, min_side=384).image
+    left, top, side = map(int, square.split())
+    with Image.open(data_folder() / file) as whole:
+        return whole.convert("RGB").crop((left, top, left + side, top + side))
 
 
 def labels():
-    with LABELS.open(newline="") as file:
-        return {
-            row["image"]: [int(row[key]) for key in PRIOR_ATTRIBUTES]
-            for row in csv.DictReader(file)
-        }
+    tables = [
+        pd.read_csv(Path(__file__).with_name(file)).assign(weight=weight)
+        for file, weight in LABEL_WEIGHTS.items()
+    ]
+    return pd.concat(tables, ignore_index=True)
+
+
+def specimen(name):
+    """Pictures of one physical sample, or of one demo family, stay on one side of a split."""
+    file = name.partition("#")[0]
+    return file.rpartition("/")[0] if file.startswith(("kth-tips2b/", "demo/")) else file
 
 
 def as_jpeg(image, quality):
@@ -90,8 +106,9 @@ def worse_copy(image, rng):
     return as_jpeg(Image.fromarray(lit.clip(0, 255).round().astype(np.uint8)), 85)
 
 
-def fit(key, measures, ratings):
+def fit(key, measures, rows):
     """Weights for all measures, and the intercept."""
+    ratings, importance = rows[key].to_numpy(), np.sqrt(rows["weight"].to_numpy())
     terms = TERMS[key].split()
     columns = [MEASURE_NAMES.index(term[1:]) for term in terms]
     chosen = measures[:, columns]
@@ -101,7 +118,7 @@ def fit(key, measures, ratings):
 
     def residuals(guess):
         errors = squash(standard @ guess[1:] + guess[0]) - ratings
-        return np.concatenate([errors, np.sqrt(RIDGE) * guess[1:]])
+        return np.concatenate([importance * errors, np.sqrt(RIDGE) * guess[1:]])
 
     lowest = [-np.inf] + [0] * len(terms)
     best = least_squares(residuals, np.full(len(lowest), 0.1), bounds=(lowest, np.inf)).x
@@ -112,12 +129,15 @@ def fit(key, measures, ratings):
     return weights, best[0] - weights[columns] @ mean
 
 
-def cross_validated(key, measures, ratings, images):
-    scores = np.empty(len(ratings))
-    for train, test in GroupKFold(5, shuffle=True, random_state=0).split(measures, groups=images):
-        weights, intercept = fit(key, measures[train], ratings[train])
+def cross_validated(key, measures, rows):
+    """Spearman correlation within each file of labels."""
+    scores = np.empty(len(rows))
+    folds = GroupKFold(5, shuffle=True, random_state=0)
+    for train, test in folds.split(measures, groups=rows["image"].map(specimen)):
+        weights, intercept = fit(key, measures[train], rows.iloc[train])
         scores[test] = measures[test] @ weights + intercept
-    return spearmanr(scores, ratings).statistic
+    parts = rows.assign(score=scores).groupby("weight")
+    return [spearmanr(part["score"], part[key]).statistic for _, part in parts]
 
 
 def main():
@@ -125,21 +145,21 @@ def main():
     measures = np.array(
         [
             measure(copy)
-            for image in map(load, labelled)
+            for image in map(load, labelled["image"])
             for copy in (image, worse_copy(image, rng))
         ],
         dtype=np.float64,
     )
-    images = np.repeat(list(labelled), 2)
+    rows = labelled.loc[labelled.index.repeat(2)]
     model = {}
-    print(f"5-fold Spearman with {len(labelled)} model-labelled images")
-    for key, ratings in zip(
-        PRIOR_ATTRIBUTES, np.repeat(list(labelled.values()), 2, axis=0).T, strict=True
-    ):
-        weights, intercept = fit(key, measures, ratings)
+    print(f"5-fold Spearman with {len(labelled)} model-labelled images: all kinds, materials")
+    for key in PRIOR_ATTRIBUTES:
+        rated = rows[key].notna().to_numpy()
+        weights, intercept = fit(key, measures[rated], rows[rated])
         named = {"intercept": intercept, **dict(zip(MEASURE_NAMES, weights, strict=True))}
         model[key] = {name: round(value, 4) for name, value in named.items() if round(value, 4)}
-        print(f"{key:28} {cross_validated(key, measures, ratings, images):.2f}")
+        found = cross_validated(key, measures[rated], rows[rated])
+        print(f"{key:28}", *(f"{correlation:.3f}" for correlation in found))
     (files("texsense.estimates") / "prior.json").write_text(json.dumps(model, indent=2) + "\n")
 
 

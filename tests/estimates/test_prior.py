@@ -88,6 +88,25 @@ def test_uneven_light_is_not_a_direction_or_a_size():
     assert lit["coarseness"] > 7.5
 
 
+@pytest.mark.parametrize("slope", [0, 60], ids=["evenly lit", "unevenly lit"])
+def test_nearly_plain_surfaces_keep_their_order(slope):
+    grains = (0.7, 1.4, 2.8, 5.6)
+    values = [profile(picture(grain * noise(70) + slope * (ACROSS - 0.5), 1)) for grain in grains]
+    assert (np.diff([value["roughness"] for value in values]) < -0.05).all()
+    assert (np.diff([value["structural_complexity"] for value in values]) > 0.05).all()
+
+
+def test_plain_is_simpler_than_stripes_and_stripes_than_cells():
+    fields = (clouds(0) / 30, stripes(14) / 3, cells(14) / 3)
+    values = [profile(picture(field))["structural_complexity"] for field in fields]
+    assert (np.diff(values) > 0.25).all(), values
+
+
+def test_a_chessboard_gets_no_extra_density_from_lining_up_with_the_windows():
+    values = [profile(picture(checks(count)))["feature_density"] for count in (3, 4, 5, 8, 11)]
+    assert (np.diff(values) > 0).all(), values
+
+
 def test_swirls_are_directional_only_locally():
     values = profile(picture(stripes(8, 0, 0.3)))
     assert values["local_direction_consistency"] > values["directionality"] + 2.5

@@ -69,6 +69,35 @@ def test_tamuras_coarseness_grows_with_the_elements():
     assert (np.diff([named(image)["tamura_coarseness"] for image in images]) > 0.2).all()
 
 
+def test_dimmer_light_takes_away_more_pattern_than_relief():
+    light, dark = (named(patterns.picture(patterns.noise(60), m / 30, m)) for m in (180, 60))
+    assert dark["pattern_fine"] / light["pattern_fine"] < 0.55
+    assert dark["relief_fine"] / light["relief_fine"] > 0.7
+
+
+def test_stripes_are_a_pattern_without_relief():
+    values = named(patterns.picture(patterns.stripes(24)))
+    assert values["pattern_medium"] > 0.7
+    assert values["relief_medium"] < 0.05
+
+
+def test_glints_are_highlights_and_pits_are_not():
+    spots = patterns.dots(16, 0.3, 0.12)
+    glints, pits = (named(patterns.picture(sign * spots, 15))["highlights"] for sign in (1, -1))
+    assert glints > 0.5
+    assert pits == pytest.approx(-glints, abs=0.05)
+
+
+def test_shades_of_one_colour_are_no_colour_pattern():
+    def tinted(seeds):
+        planes = [1 + patterns.noise(12, seed=seed) / 8 for seed in seeds]
+        pixels = (np.dstack(planes) * (170, 110, 60)).clip(0, 255).astype(np.uint8)
+        return named(Image.fromarray(pixels))["colour_pattern"]
+
+    assert tinted((0, 0, 0)) < 0.5
+    assert tinted((0, 1, 2)) > 2
+
+
 def test_filters_match_scipy():
     def filtered(taps):
         return ndimage.correlate(GREY, np.outer(taps, taps) / sum(taps) ** 2, mode="nearest")

@@ -47,9 +47,11 @@ def edge_measures(grey: Plane, field: Gradients) -> dict[str, float]:
     magnitude = np.sqrt(field.energy)
     energy = float(field.energy.mean())
     # After Rice: slope over spread tells how often a signal crosses its mean.
-    spread = np.sqrt(np.abs(block_means(grey * grey, 8) - block_means(grey, 8) ** 2))
+    # The windows overlap, or a chessboard that lines up with them would seem to have no spread.
+    slope, mean, square = (blur(block_means(part, 16)) for part in (magnitude, grey, grey * grey))
+    spread = np.sqrt(np.abs(square - mean * mean))
     return {
-        "crossings": float((block_means(magnitude, 8) / (spread + 6 * NOISE)).mean()),
+        "crossings": float((slope / (spread + 6 * NOISE)).mean()),
         "edge_strength": log_amplitude(energy),
         "edge_cover": float((field.energy / (field.energy + 6**2)).mean()),
         "edge_spread": (float(magnitude.mean()) + NOISE) / (math.sqrt(energy) + NOISE),

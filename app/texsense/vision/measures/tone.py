@@ -5,7 +5,7 @@ import math
 import numpy as np
 from PIL import Image
 
-from texsense.vision.measures.planes import NOISE, Plane, central_square, log_amplitude
+from texsense.vision.measures.planes import NOISE, Plane, blur, central_square, halve, log_amplitude
 
 
 def tone_measures(grey: Plane) -> dict[str, float]:
@@ -31,4 +31,17 @@ def colour_measures(image: Image.Image) -> dict[str, float]:
         "chroma": math.sqrt(np.hypot(redness, yellowness).mean()),
         "colour_spread": math.sqrt(math.hypot(redness.std(), yellowness.std())),
         "warmth": float((red - blue).mean()),
+        "colour_pattern": _colour_pattern(red + green + blue, redness, yellowness),
     }
+
+
+def _colour_pattern(brightness: Plane, *opponents: Plane) -> float:
+    """Local changes of hue beyond those that go with light and shade."""
+    veiled = brightness + 0.35
+    shade, *hues = (
+        plane - blur(plane)
+        for plane in map(halve, (np.log(veiled), *(part / veiled for part in opponents)))
+    )
+    shading = (shade * shade).sum() + 1e-4
+    first, second = (hue - shade * (hue * shade).sum() / shading for hue in hues)
+    return float(np.log2(1 + 384 * np.hypot(first, second)).mean())
