@@ -81,3 +81,10 @@ def test_a_failed_export_keeps_the_old_file(stocked, tmp_path, monkeypatch):
     with pytest.raises(BadInput, match=r"\.csv or \.xlsx"):
         export_to_path(stocked, path.with_suffix(".xls"))
     assert (path.read_text(), list(path.parent.iterdir())) == ("earlier", [path])
+
+
+@pytest.mark.parametrize("option", ["study", "group"])
+def test_undecodable_names_are_refused(library, tmp_path, option):
+    with pytest.raises(BadInput) as refusal:
+        export_to_path(library, tmp_path / "out.csv", **{option: "caf\udce9"})
+    assert refusal.value.field == option

@@ -102,9 +102,10 @@ def test_means_weigh_as_their_raters_and_need_no_group(stocked):
     load(stocked, wide())
     load(stocked, "image,contrast,n\noak,2,8\n", "paper.csv")
     assert (means(stocked)[OAK], means(stocked, "art")[OAK]) == ((3, 10), (7, 2))
-    summary = load(stocked, "image,contrast,n\noak,2,8\n", "paper.csv", group="Kids", create=True)
+    options = {"group": "Kids", "create": True, "replace": True}
+    summary = load(stocked, "image,contrast,n\noak,2,8\n", "paper.csv", **options)
     assert (summary.created_groups, means(stocked, "kids")) == (["kids"], {OAK: (2, 8)})
-    assert "counts both" in summary.notes[-1]
+    assert means(stocked)[OAK] == (3, 10)
 
 
 def test_a_refused_file_leaves_nothing(stocked):

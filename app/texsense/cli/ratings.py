@@ -29,11 +29,12 @@ def import_(
     reverse: Annotated[
         list[str] | None, Option(metavar="KEY", help="Flip this attribute. Repeatable.")
     ] = None,
-    replace: Annotated[bool, Option("--replace", help="Accept changed answers.")] = False,
+    replace: Annotated[bool, Option("--replace", help="Accept a corrected file.")] = False,
     create: Annotated[bool, Option("--create", help="Add unknown attributes and groups.")] = False,
     collection: Annotated[str | None, Option(help="Match images in this collection only.")] = None,
     study: Annotated[str | None, Option(help="The study's name, if not the file's.")] = None,
     sheet: Annotated[str | None, Option(help="The workbook's sheet to read.")] = None,
+    encoding: Annotated[str | None, Option(help="A CSV's encoding, such as cp1250.")] = None,
     ignore: Annotated[
         list[str] | None, Option(metavar="NAME", help="Leave this column out. Repeatable.")
     ] = None,
@@ -55,6 +56,7 @@ def import_(
         collection=collection,
         study=study,
         sheet=sheet,
+        encoding=encoding,
         ignore=ignore or (),
     )
     remark(f"Reading {file.name}")
@@ -72,7 +74,7 @@ def _print_summary(summary: "ImportSummary") -> None:
     print(
         f"{f'Study {summary.study}' if summary.study else 'Several studies'}: "
         f"{counted(summary.added, 'rating')} added, {summary.replaced:,} replaced, "
-        f"{summary.unchanged:,} unchanged."
+        f"{summary.withdrawn:,} withdrawn, {summary.unchanged:,} unchanged."
     )
     source = counted(summary.raters, "rater") if summary.raters else "Means"
     print(f"{source} of {counted(summary.textures, 'texture')}, in {listed(summary.groups)}.\n")

@@ -70,7 +70,8 @@ def undo_import(library: Library, import_id: int) -> Undone:
                 field="id",
                 mend="`texsense ratings imports` lists them.",
             )
-        touched = connection.scalars(sa.select(ratings.c.texture_id).where(own).distinct()).all()
+        affected = sa.select(ratings.c.texture_id).where(own | (ratings.c.replaced_by == import_id))
+        touched = connection.scalars(affected.distinct()).all()
         study_ids = connection.scalars(sa.select(ratings.c.study_id).where(own).distinct()).all()
         _hand_over_replaced_answers(connection, import_id)
         removed = connection.execute(sa.delete(ratings).where(own)).rowcount
@@ -99,15 +100,25 @@ def undo_import(library: Library, import_id: int) -> Undone:
 
 
 def _hand_over_replaced_answers(connection: sa.Connection, import_id: int) -> None:
-    """Where a later import replaced this one's answer, the older answer now waits for that one."""
-    superseded = sa.select(ratings.c.replaced_by, *_SLOT).where(
-        ratings.c.import_id == import_id, ratings.c.replaced_by.is_not(None)
+    """An answer that a later import would also have replaced or withdrawn now waits for it."""
+    own = connection.execute(
+        sa.select(ratings.c.replaced_by, *_SLOT).where(ratings.c.import_id == import_id)
     )
-    successors = {row[1:]: row[0] for row in connection.execute(superseded)}
-    waiting = sa.select(ratings.c.id, *_SLOT).where(ratings.c.replaced_by == import_id)
+    successors = {row[1:]: row[0] for row in own}
+    # Where none of its answers stands, a newer version upholds its withdrawals.
+    heir = max(successors.values()) if successors and all(successors.values()) else None
+    waiting = ratings.c.replaced_by == import_id
+    in_studies = ratings.c.study_id.in_(sa.select(ratings.c.study_id).where(waiting))
+    later = sa.select(ratings.c.import_id, *_SLOT).where(
+        ratings.c.import_id > import_id, in_studies
+    )
+    answered_again = {
+        row[1:]: row[0] for row in connection.execute(later.order_by(ratings.c.import_id.desc()))
+    }
     by_successor = defaultdict(list)
-    for row in connection.execute(waiting):
-        if successor := successors.get(row[1:]):
+    for row in connection.execute(sa.select(ratings.c.id, *_SLOT).where(waiting)):
+        next_import = min(filter(None, (answered_again.get(row[1:]), heir)), default=None)
+        if successor := successors.get(row[1:], next_import):
             by_successor[successor].append(row[0])
     for successor, ids in by_successor.items():
         for batch in in_batches(ids):

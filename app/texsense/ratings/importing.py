@@ -42,6 +42,7 @@ class ImportSummary(BaseModel):
     study: str | None
     added: int
     replaced: int
+    withdrawn: int
     unchanged: int
     raters: int
     textures: int
@@ -66,14 +67,14 @@ def import_ratings(
 
     with library.database.read() as connection:
         planned_at = current_revision(connection)
-        plan = _plan(connection, parts, options)
+        plan = _plan(connection, parts, file_name, parsed.is_export, options)
     summary = _summary(parsed, plan)
-    if plan.added or plan.replaced:
+    if plan.changes:
         with library.database.change() as change:
             if change.revision != planned_at + 1:
-                plan = _plan(change.connection, parts, options)
+                plan = _plan(change.connection, parts, file_name, parsed.is_export, options)
                 summary = _summary(parsed, plan)
-            if plan.added or plan.replaced:
+            if plan.changes:
                 _store(change, parsed, plan, file_name, summary)
     return summary
 
@@ -99,11 +100,20 @@ def _named_parts(
     return named
 
 
-def _plan(connection: sa.Connection, parts: dict[str, Answers], options: ImportOptions) -> Plan:
+def _plan(
+    connection: sa.Connection,
+    parts: dict[str, Answers],
+    file_name: str,
+    is_export: bool,
+    options: ImportOptions,
+) -> Plan:
     raters = {question.rater for answers in parts.values() for question in answers}
-    plan = make_plan(parts, answers_by_study(connection, raters), finds_copies=not options.study)
-    if plan.replaced and not options.replace:
-        raise refusal_to_replace(plan.replaced)
+    stored = answers_by_study(connection, parts, raters)
+    same_name = sa.select(rating_imports.c.id).where(rating_imports.c.file == file_name)
+    namesakes = set(connection.scalars(same_name))
+    plan = make_plan(parts, stored, options, namesakes=namesakes, is_export=is_export)
+    if (plan.replaced or plan.withdrawn) and not options.replace:
+        raise refusal_to_replace(plan)
     return plan
 
 
@@ -126,6 +136,7 @@ def _summary(parsed: ParsedFile, plan: Plan) -> ImportSummary:
         study=next(iter(plan.studies)) if len(plan.studies) == 1 else None,
         added=len(plan.added),
         replaced=len(plan.replaced),
+        withdrawn=len(plan.withdrawn),
         unchanged=plan.unchanged,
         raters=len(raters),
         textures=len(rated),
@@ -141,7 +152,7 @@ def _summary(parsed: ParsedFile, plan: Plan) -> ImportSummary:
 def _store(
     change: Change, parsed: ParsedFile, plan: Plan, file_name: str, summary: ImportSummary
 ) -> None:
-    connection, writes = change.connection, plan.added + plan.replaced
+    connection, writes = change.connection, plan.added + plan.replaced + plan.taken_over
     touched = {write.question.texture_id for write in writes}
     if not touched <= set(connection.scalars(sa.select(textures.c.id))):
         raise Conflict("A rated texture was deleted during the import.", mend="Import it again.")
@@ -162,14 +173,15 @@ def _store(
     summary.import_id = connection.execute(record.returning(rating_imports.c.id)).scalar_one()
     connection.execute(insert_or_ignore(connection, studies), [{"name": n} for n in plan.studies])
     study_ids = dict(connection.execute(sa.select(studies.c.name, studies.c.id)).all())
-    for ids in in_batches([write.replaces.id for write in writes if write.replaces]):
+    replaced = [write.replaces.id for write in writes if write.replaces]
+    for ids in in_batches(replaced + [gone.rating_id for gone in plan.withdrawn]):
         connection.execute(
             sa.update(ratings).where(ratings.c.id.in_(ids)).values(replaced_by=summary.import_id)
         )
     for batch in in_batches(writes):
         rows = [_row(write, study_ids[write.study], summary.import_id) for write in batch]
         connection.execute(sa.insert(ratings), rows)
-    stamp_textures(change, touched)
+    stamp_textures(change, touched | {gone.question.texture_id for gone in plan.withdrawn})
 
 
 def _row(write: Write, study_id: int, import_id: int | None) -> dict[str, object]:

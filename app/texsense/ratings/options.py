@@ -14,4 +14,5 @@ class ImportOptions:
     collection: str | None = None
     study: str | None = None
     sheet: str | None = None
+    encoding: str | None = None
     ignore: Sequence[str] = ()

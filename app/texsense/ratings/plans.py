@@ -1,4 +1,4 @@
-"""What an import would add and replace."""
+"""What an import would add, replace and withdraw."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
@@ -9,7 +9,9 @@ from typing import NamedTuple
 from texsense.errors import Conflict
 from texsense.ratings.answers import Answer, Answers, Question
 from texsense.ratings.copies import assign_studies, note_on_second_votes
+from texsense.ratings.options import ImportOptions
 from texsense.ratings.stored import StoredAnswer, StoredAnswers, is_same_number
+from texsense.ratings.versions import superseded
 from texsense.ratings.wording import SHOWN, counted, listed, quoted
 
 
@@ -21,17 +23,36 @@ class Write(NamedTuple):
     replaces: StoredAnswer | None
 
 
+class Withdrawal(NamedTuple):
+    study: str
+    question: Question
+    rating_id: int
+
+
 @dataclass
 class Plan:
     studies: dict[str, Answers] = field(default_factory=dict)
     added: list[Write] = field(default_factory=list)
     replaced: list[Write] = field(default_factory=list)
+    withdrawn: list[Withdrawal] = field(default_factory=list)
+    # A file that changes a study takes over the answers that it repeats, so that the next version
+    # is compared with all of it, and undoing the one before leaves it whole.
+    taken_over: list[Write] = field(default_factory=list)
     unchanged: int = 0
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def changes(self) -> int:
+        return len(self.added) + len(self.replaced) + len(self.withdrawn)
+
 
 def make_plan(
-    parts: dict[str, Answers], stored: dict[str, StoredAnswers], *, finds_copies: bool
+    parts: dict[str, Answers],
+    stored: dict[str, StoredAnswers],
+    options: ImportOptions,
+    *,
+    namesakes: set[int],
+    is_export: bool,
 ) -> Plan:
     """`parts` holds the file's answers by the study that each is meant for."""
     plan = Plan()
@@ -39,61 +60,90 @@ def make_plan(
     elsewhere = {study: earlier for study, earlier in stored.items() if study not in parts}
     for name, answers in parts.items():
         assigned, notes = {name: answers}, list[str]()
-        if finds_copies and stored:
+        if stored and not options.study:
             own = {name: stored[name]} if name in stored else {}
-            assigned, notes = assign_studies(answers, elsewhere | own, name)
+            assigned, notes = assign_studies(
+                answers, elsewhere | own, name, replace=options.replace
+            )
             elsewhere = {s: earlier for s, earlier in elsewhere.items() if s not in assigned}
         plan.notes += notes
         plan.studies |= assigned
     for study, answers in plan.studies.items():
-        _compare(plan, study, answers, stored.get(study, {}))
-    if plan.added and stored:
+        earlier = stored.get(study, {})
+        outdated = list(superseded(answers, earlier, namesakes)) if earlier else []
+        if is_export and answers.keys() <= earlier.keys():  # it may be of one group alone
+            groups = {question.group for question in answers}
+            outdated = [(question, old) for question, old in outdated if question.group in groups]
+        _compare(plan, study, answers, earlier, outdated)
+    if plan.added and options.study and elsewhere:
         added = {write.question: [write.answer] for write in plan.added}
-        plan.notes += note_on_second_votes(added, stored)
+        plan.notes += note_on_second_votes(added, elsewhere)
     return plan
 
 
-def refusal_to_replace(replaced: list[Write]) -> Conflict:
+def refusal_to_replace(plan: Plan) -> Conflict:
     changes = [
         f"line {write.answer.line}, {write.question.attribute} was {_shown(write.replaces)} "
         f"and is now {_shown(write.answer)}"
-        for write in sorted(replaced, key=lambda write: write.answer.line)[:SHOWN]
+        for write in sorted(plan.replaced, key=lambda write: write.answer.line)[:SHOWN]
         if write.replaces
     ]
+    raters = dict.fromkeys(
+        f"{quoted(question.rater) if question.rater else 'the means'} in {question.group}"
+        for _, question, _ in plan.withdrawn
+    )
+    studies = {write.study for write in plan.replaced} | {gone.study for gone in plan.withdrawn}
+    causes = [f"The file differs from the study {listed([quoted(s) for s in sorted(studies)])}."]
+    if changes:
+        causes.append(
+            f"It changes {counted(len(plan.replaced), 'answer')}: {'; '.join(changes)}"
+            f"{'; and others' if len(plan.replaced) > SHOWN else ''}."
+        )
+    if raters:
+        causes.append(
+            f"It lacks {counted(len(plan.withdrawn), 'answer')} of {listed(raters)}, "
+            "which would be withdrawn."
+        )
     return Conflict(
-        f"The file changes {counted(len(replaced), 'answer')} of the study "
-        f"{listed(sorted({quoted(write.study) for write in replaced}))}: {'; '.join(changes)}"
-        f"{'; and others' if len(replaced) > SHOWN else ''}.",
+        " ".join(causes),
         field="replace",
-        mend="Use --replace to keep the file's answers, "
+        mend="Use --replace if the file is the corrected version, "
         "or --study NAME with a new name if these raters are other people.",
     )
 
 
-def _compare(plan: Plan, study: str, answers: Answers, earlier: StoredAnswers) -> None:
-    differing, rescaled, same_value = [], set(), []
+def _compare(
+    plan: Plan,
+    study: str,
+    answers: Answers,
+    earlier: StoredAnswers,
+    outdated: list[tuple[Question, StoredAnswer]],
+) -> None:
+    changes_before = plan.changes
+    equal, rescaled, paired = [], set(), set()
     for question, new in answers.items():
         for repeat, answer, old in _paired(new, earlier.get(question)):
             write = Write(study, question, repeat, answer, old)
             if old is None:
                 plan.added.append(write)
-            elif not is_same_number(old.value, answer.value) or old.votes != answer.votes:
-                differing.append(write)
+                continue
+            paired.add(old.id)
+            if is_same_number(old.value, answer.value) and old.votes == answer.votes:
+                equal.append((write, old))
+            else:
+                plan.replaced.append(write)
                 if old.scale != answer.scale:
                     rescaled.add(question.attribute)
-            elif old.scale != answer.scale:
-                same_value.append(write)
-            else:
-                plan.unchanged += 1
-    # Reversing leaves a 5 at 5, yet its record should change with the rest of its attribute.
-    restated = [write for write in same_value if write.question.attribute in rescaled]
-    plan.replaced += differing + restated
-    plan.unchanged += len(same_value) - len(restated)
-    if differing and (left := sum(question not in answers for question in earlier)):
-        plan.notes.append(
-            f"These raters' stored answers to {counted(left, 'question')} are not in the file, "
-            "and stay. To drop them, undo the import that brought them."
-        )
+    plan.withdrawn += [Withdrawal(study, q, old.id) for q, old in outdated if old.id not in paired]
+    changes_study = plan.changes > changes_before
+    for write, old in equal:
+        # Reversing leaves a 5 at 5, yet its record should change with the rest of its attribute.
+        if old.scale != write.answer.scale and write.question.attribute in rescaled:
+            plan.replaced.append(write)
+        else:
+            plan.unchanged += 1
+            if changes_study and old.import_id:
+                plan.taken_over.append(write)
 
 
 def _paired(

@@ -15,29 +15,29 @@ from texsense.runtime.database import in_batches
 
 class StoredAnswer(NamedTuple):
     id: int
+    import_id: int | None
     repeat: int
     raw: float
-    scale: Scale
     votes: int
     value: float
+    scale: Scale
 
 
 StoredAnswers = dict[Question, list[StoredAnswer]]
 
 
 def answers_by_study(
-    connection: sa.Connection, raters: Collection[str | None]
+    connection: sa.Connection, named: Collection[str], raters: Collection[str | None]
 ) -> dict[str, StoredAnswers]:
-    """Every answer under these rater ids, whichever study they belong to."""
+    """Every answer of the studies that have one of these names or rater ids."""
     names = dict(connection.execute(sa.select(studies.c.id, studies.c.name)).all())
-    ids = [rater for rater in raters if rater is not None]
-    conditions: list[sa.ColumnElement[bool]] = [ratings.c.rater.in_(b) for b in in_batches(ids)]
-    if None in raters:
-        conditions.append(ratings.c.rater.is_(None))
+    ids = set(map(plain_id, raters))
+    people = connection.execute(sa.select(ratings.c.study_id, ratings.c.rater).distinct())
+    wanted = {study for study, rater in people if plain_id(rater) in ids or names[study] in named}
     query = (
         sa.select(
             *ratings.c["study_id", "group_key", "rater", "texture_id", "attribute_key"],
-            *ratings.c["id", "repeat", "raw", "votes", "value"],
+            *ratings.c["id", "import_id", "repeat", "raw", "votes", "value"],
             *ratings.c["scale_min", "scale_max", "reversed"],
         )
         .where(ratings.c.replaced_by.is_(None))
@@ -46,13 +46,18 @@ def answers_by_study(
     )
     shared_scale = cache(Scale)
     found: dict[str, StoredAnswers] = defaultdict(dict)
-    for condition in conditions:
-        for row in connection.execute(query.where(condition)):
-            study, group, rater, texture, attribute, row_id, repeat, raw, votes, value, *scale = row
+    for batch in in_batches(list(wanted)):
+        for row in connection.execute(query.where(ratings.c.study_id.in_(batch))):
+            study, group, rater, texture, attribute = row[:5]
             question = Question(intern(group), rater and intern(rater), texture, intern(attribute))
-            answer = StoredAnswer(row_id, repeat, raw, shared_scale(*scale), votes, value)
+            answer = StoredAnswer._make((*row[5:11], shared_scale(*row[11:])))
             found[names[study]].setdefault(question, []).append(answer)
     return dict(found)
+
+
+def plain_id(rater: str | None) -> str | None:
+    """A spreadsheet saves 001 as 1."""
+    return rater and rater.lstrip("0").casefold()
 
 
 def is_same_number(first: float, second: float) -> bool:

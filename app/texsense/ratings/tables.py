@@ -51,7 +51,7 @@ ratings = sa.Table(
     sa.Column("id", sa.Integer, primary_key=True),
     sa.Column("study_id", sa.ForeignKey("studies.id"), nullable=False, index=True),
     sa.Column("import_id", sa.ForeignKey("rating_imports.id"), index=True),
-    # Set while a later import's answer stands in its place, so that undoing it restores this one.
+    # The later import that replaced, took over or withdrew it. Undoing that one restores it.
     sa.Column("replaced_by", sa.ForeignKey("rating_imports.id"), index=True),
     sa.Column(
         "texture_id", sa.ForeignKey(textures.c.id, ondelete="CASCADE"), nullable=False, index=True

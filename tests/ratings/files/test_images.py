@@ -77,3 +77,26 @@ def test_a_collection_column_narrows(matcher):
     assert TEXTURES[matcher.texture_id("both.png", "web", 2)] == ("web", "both.png")
     assert TEXTURES[matcher.texture_id("oak.jpg", "renamed", 3)] == ("lab", "oak.jpg")
     matcher.refuse_failures()
+
+
+def test_an_edited_image_matches_the_texture_of_its_name():
+    names = ["wood/oak (2).jpg", "wood/oak.jpg"]
+    for cell, expected in (("wood/oak.jpg", 1), ("oak", 1), ("wood/oak (2).jpg", 0)):
+        matcher = ImageMatcher((n, "lab", name, "wood/oak.jpg") for n, name in enumerate(names))
+        assert matcher.texture_id(cell, "", 2) == expected
+        matcher.refuse_failures()
+
+
+@pytest.mark.parametrize(
+    ("cell", "expected"),
+    [
+        *((cell, -1) for cell in ("metal/01.jpg", "C:/x/Metal/01", "b/felt/03", "wood/05.jpg")),
+        *((cell, 0) for cell in ("stimuli/01.jpg", "lab/01.jpg", "metal/wood/01.jpg")),
+        ("silk/05.jpg", 4),
+    ],
+)
+def test_another_folder_of_the_library_is_another_image(cell, expected):
+    names = ["wood/01.jpg", "metal/02.jpg", "a/felt/03.jpg", "b/felt/04.jpg"]
+    rows = [(place, "lab", name, name) for place, name in enumerate(names)]
+    matcher = ImageMatcher([*rows, (4, "silk", "05.jpg", "05.jpg")])
+    assert matcher.texture_id(cell, "", 2) == expected

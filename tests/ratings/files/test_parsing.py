@@ -206,3 +206,59 @@ def test_a_workbook_is_measured_before_it_is_unpacked(parse, monkeypatch):
         archive.writestr("xl/worksheets/sheet1.xml", b" " * 2_000_000)
     with pytest.raises(TooLarge, match="unpacked"):
         parse(file.getvalue())
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8", "utf-16", "utf-16-le", "utf-32"])
+@pytest.mark.parametrize("rows", [1, 1200])
+def test_western_names_keep_their_accents(parse, encoding, rows):
+    for rater in ("Inès", "Muñoz", "João", "Søren", "Jääskeläinen"):
+        for image in ("oak.jpg", "crème.jpg", "blåbær.jpg"):
+            content = (HEAD + f"{rater},art,{image},5\n" * rows).encode(encoding)
+            assert list(values(parse(content, [image]))) == [("art", rater, 0, "contrast")]
+
+
+def test_short_cyrillic_text_in_utf_8_is_no_code_page(parse):
+    assert list(values(parse(f"{HEAD}Иван,art,oak,5\n"))) == [("art", "Иван", 0, "contrast")]
+
+
+@pytest.mark.parametrize(("rater", "encoding"), [("Łucja", "cp1250"), ("田中", "shift-jis")])
+def test_other_encodings_can_be_named(parse, rater, encoding):
+    content = f"{HEAD}{rater},art,oak,5\n".encode(encoding)
+    assert list(values(parse(content, encoding=encoding))) == [("art", rater, 0, "contrast")]
+    for wrong in ("utf-8", "klingon", "zip", "\udcff", "\0"):
+        with pytest.raises(BadInput) as refusal:
+            parse(content, encoding=wrong)
+        assert refusal.value.field == "encoding"
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        *("Participant No.", "Subject Number", "Participant Name", "subject_code", "pp"),
+        *("run_id", "ID", "Name"),
+    ],
+)
+def test_usual_headings_name_the_raters(parse, heading):
+    text = wide().replace("rater", heading).replace("r1", "1").replace("r2", "2")
+    assert values(parse(text)) == {(g, r[1:], *rest): v for (g, r, *rest), v in EXPECTED.items()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ID,image,contrast\n1,oak,4.5\n2,ash,3\n",
+        "Name,contrast\noak,4.5\nash,3\n",
+        "Name,image,contrast\nWood,oak,4.5\nWood,ash,3\n",
+        "ID,image,attribute,mean\n1,oak,contrast,4.5\n1,oak,regularity,3\n",
+        "ID,group,image,contrast\n1,art,oak,4.5\n2,non-art,oak,3\n1,art,ash,2\n",
+        "ID,image,contrast,n\n1,oak,4.5,9\n2,oak,3,8\n1,ash,2,9\n",
+    ],
+)
+def test_means_with_an_id_or_a_name_stay_means(parse, text):
+    assert {question.rater for question in values(parse(text))} == {None}
+
+
+@pytest.mark.parametrize("heading", ["who", "ID"])
+def test_several_rows_of_an_image_need_raters_or_counts(parse, heading):
+    with pytest.raises(BadInput, match=r"Lines 2 and 4.*'rater'.*'n'"):
+        parse(f"{heading},image,contrast\na,oak,4\nb,ash,3\nc,oak,5\n")

@@ -9,6 +9,13 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+_PEOPLE = (
+    "rater participant subject subj sub ppt pp vp observer annotator judge evaluator assessor "
+    "panelist respondent worker user"
+)
+_MARKS = ("", "id", "code", "number", "num", "nr", "no", "name", "initials")
+
+
 class Role(Enum):
     """Each value lists headings without their punctuation. The earlier wins where two occur."""
 
@@ -18,11 +25,9 @@ class Role(Enum):
         "texturefile texturename filename filepath file picture photo texture path url imageid "
         "stimulusid textureid item sample material name"
     )
-    RATER = (
-        "rater raterid participant participantid participantcode participantnumber subject "
-        "subjectid subjectnr subj observer observerid annotator annotatorid judge respondent "
-        "respondentid ratername prolificpid prolificid workerid worker user userid pid "
-        "participantprivateid responseid"
+    RATER = " ".join(
+        [person + mark for person in _PEOPLE.split() for mark in _MARKS]
+        + ["prolificpid prolificid pid participantprivateid responseid runid"]
     )
     GROUP = "group ratergroup observergroup participantgroup subjectgroup"
     ATTRIBUTE = "attribute attributekey dimension property variable feature trait question scale"

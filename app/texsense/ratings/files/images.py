@@ -51,12 +51,19 @@ class ImageMatcher:
         self._by_suffix: dict[tuple[str, ...], list[_Entry]] = defaultdict(list)
         self._collections: set[str] = set()
         self._matches: dict[tuple[str, str], _Match] = {}
+        self._folders: set[tuple[str, ...]] = set()
+        rows = list(rows)
+        names = {row[1:3] for row in rows}
         for texture_id, collection, name, main_file in rows:
             self._collections.add(collection)
-            for path in map(_Path.of, {name, main_file}):
+            # An edited image leaves two textures with one main file, which is the name of one.
+            known_as = [name] if (collection, main_file) in names else [name, main_file]
+            for path in map(_Path.of, known_as):
                 entry = _Entry(texture_id, collection, name, path)
+                folder = (collection.casefold(), *path.parts[:-1])
                 for start in range(len(path.parts)):
                     self._by_suffix[path.parts[start:]].append(entry)
+                    self._folders.add(folder[start:])
 
     def knows(self, cell: str) -> bool:
         return _cell_path(cell).parts[-1:] in self._by_suffix
@@ -90,7 +97,7 @@ class ImageMatcher:
         self._refuse_merged(matches)
 
     def _refuse_merged(self, matches: list[tuple[str, _Match]]) -> None:
-        """Keeps the ratings of a missing metal/01.jpg from landing on wood/01.jpg."""
+        """Keeps the ratings of a missing roof/slate.jpg from joining those of stone/slate.jpg."""
         by_texture = defaultdict(list)
         for cell, match in matches:
             by_texture[match.entries[0].texture_id].append((cell, match))
@@ -111,7 +118,10 @@ class ImageMatcher:
             entries = [e for e in entries if not narrows or e.collection == collection]
             if entries:
                 break
-        else:
+        if start and path.parts[start - 1 : -1] in self._folders:
+            # The library has the cell's folder, so a namesake in another is not meant.
+            entries = [e for e in entries if e.collection.casefold() == path.parts[start - 1]]
+        if not entries:
             return _Match(line, [], agrees=False)
         entries = [e for e in entries if e.path.extension == path.extension] or entries
         entries = [e for e in entries if e.path.parts == suffix] or entries

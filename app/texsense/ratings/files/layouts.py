@@ -16,6 +16,7 @@ from texsense.ratings.files.headings import (
     role_of,
     squashed,
 )
+from texsense.ratings.files.raters import column_of_raters
 from texsense.ratings.files.sheets import Sheet
 from texsense.ratings.files.survey import SurveyHeadings
 from texsense.ratings.files.vocabulary import Vocabulary
@@ -40,6 +41,10 @@ class Layout:
     answers: list[AnswerColumn]
     ignored: list[str] = field(default_factory=list)
 
+    @property
+    def has_counts(self) -> bool:
+        return Role.COUNT in self.roles or any(c.count_place is not None for c in self.answers)
+
 
 class LayoutFinder:
     def __init__(
@@ -49,7 +54,7 @@ class LayoutFinder:
         self._tallies = {place: sheet.tally(place) for place in range(len(sheet.headings))}
         self._filled = [place for place, cells in self._tallies.items() if any(cells)]
         self._open = [p for p in self._filled if squashed(sheet.headings[p]) not in ignore]
-        self._ignore = ignore
+        self._sheet, self._ignore = sheet, ignore
 
     def find(self, survey: SurveyHeadings) -> Layout:
         asked = {p: pair for p in self._open if (pair := survey.split(self._headings[p]))}
@@ -60,6 +65,11 @@ class LayoutFinder:
             raise BadInput("The column of images is empty.", field="file", mend="Fill it in.")
         else:
             layout = self._long() or self._wide()
+            if Role.RATER not in layout.roles and not layout.has_counts:
+                rated = {column.place for column in layout.answers}
+                free = [place for place in self._open if place not in rated]
+                if (raters := column_of_raters(self._sheet, free, layout.roles)) is not None:
+                    layout.roles[Role.RATER] = raters
         answers = sum(self._count_cells(column.place) for column in layout.answers)
         limits.check_limit(answers, limits.MAX_ANSWERS, "answers")
         used = {p for column in layout.answers for p in (column.place, column.count_place)}

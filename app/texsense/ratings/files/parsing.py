@@ -10,6 +10,7 @@ from texsense.ratings.files.headings import Role, squashed
 from texsense.ratings.files.images import ImageMatcher
 from texsense.ratings.files.layouts import LayoutFinder
 from texsense.ratings.files.ranges import note_on_short_scale, refuse_answers_off_scale
+from texsense.ratings.files.raters import refuse_repeated_means
 from texsense.ratings.files.rows import RowReader
 from texsense.ratings.files.sheets import read_sheet
 from texsense.ratings.files.survey import SurveyHeadings
@@ -27,6 +28,7 @@ class ParsedFile:
     groups: list[Group]
     ignored_columns: list[str]
     notes: list[str]
+    is_export: bool
 
 
 def parse_file(
@@ -34,7 +36,7 @@ def parse_file(
 ) -> ParsedFile:
     scale = parse_scale(options.scale) if options.scale else Scale()
     survey = SurveyHeadings(vocabulary, images)
-    sheet = read_sheet(content, survey.header_score, sheet=options.sheet)
+    sheet = read_sheet(content, survey.header_score, sheet=options.sheet, encoding=options.encoding)
     drop_extra_rows(sheet, images)
     if not sheet.rows:
         raise BadInput("The file has headings but no rows.", field="file", mend="Export it again.")
@@ -56,6 +58,8 @@ def parse_file(
     _refuse_idle_reversals(options, vocabulary, rated)
     refuse_answers_off_scale(studies)
     images.refuse_failures()
+    if not layout.has_counts:
+        refuse_repeated_means(studies)
 
     notes = sheet.notes + _notes_on_names(vocabulary) + _notes_on_means(studies, groups)
     if not options.scale and Role.SCALE_MIN not in layout.roles:
@@ -66,6 +70,7 @@ def parse_file(
         groups=[group for key, group in vocabulary.groups.items() if key in groups],
         ignored_columns=list(dict.fromkeys(layout.ignored)),
         notes=notes,
+        is_export=Role.SCALE_MIN in layout.roles,
     )
 
 
@@ -89,17 +94,11 @@ def _notes_on_names(vocabulary: Vocabulary) -> list[str]:
 
 
 def _notes_on_means(studies: list[Answers], groups: set[str]) -> list[str]:
-    means = [rows for answers in studies for q, rows in answers.items() if q.rater is None]
     notes = []
-    if means:
+    if any(question.rater is None for answers in studies for question in answers):
         notes.append(
             "Rows with no rater were taken as published means. "
             "Each weighs as the number of raters in its column 'n', or as one."
-        )
-    if any(len(rows) > 1 for rows in means):
-        notes.append(
-            "Some images have several such rows. If they are single raters' answers, "
-            "undo this import and head the raters' column 'rater'."
         )
     if ALL in groups:
         notes.append(f"Means with no group count only in searches of {ALL!r}.")

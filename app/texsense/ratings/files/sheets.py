@@ -27,6 +27,13 @@ HeaderScore = Callable[[Row], float]
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 100
+# A table has too few letters to tell more apart: cp1250, GB18030 and Shift-JIS each turn some
+# Western names into others.
+_ENCODINGS = [
+    *("ascii", "utf_8", "cp1252", "cp1251"),
+    *(f"utf_{bits}{order}" for bits in (16, 32) for order in ("", "_le", "_be")),
+]
+_NAME_IT = "Name its encoding with --encoding, such as cp1250, gb18030 or shift-jis."
 _SAVE_AGAIN = "Save it as CSV or as an Excel workbook (.xlsx) without a password."
 
 
@@ -42,13 +49,15 @@ class Sheet:
         return Counter(map(itemgetter(column), self.rows))
 
 
-def read_sheet(content: bytes, score: HeaderScore, *, sheet: str | None) -> Sheet:
+def read_sheet(
+    content: bytes, score: HeaderScore, *, sheet: str | None, encoding: str | None
+) -> Sheet:
     """`score` says how much a row looks like the headings of a table of ratings."""
     check_limit(len(content) / limits.MEGABYTE, limits.MAX_FILE_MB, "MB")
     if not content.strip():
         raise BadInput("The file is empty.", field="file", mend="Save or export it again.")
     if not content.startswith(b"PK\x03\x04"):
-        return _read_csv(content, score)
+        return _read_csv(content, score, encoding)
     try:
         with warnings.catch_warnings(action="ignore"):  # about styles and other unread parts
             return _read_workbook(content, score, sheet)
@@ -60,18 +69,33 @@ def read_sheet(content: bytes, score: HeaderScore, *, sheet: str | None) -> Shee
         ) from error
 
 
-def _read_csv(content: bytes, score: HeaderScore) -> Sheet:
+def _read_csv(content: bytes, score: HeaderScore, encoding: str | None) -> Sheet:
     check_limit(max(content.count(b"\n"), content.count(b"\r")), limits.MAX_ROWS, "rows")
     check_limit(max(map(content.count, _DELIMITERS.encode())), limits.MAX_CELLS, "cells")
-    text = charset_normalizer.from_bytes(content).best()
-    if text is None:
-        raise BadInput("The file is neither text nor xlsx.", field="file", mend=_SAVE_AGAIN)
-    read = partial(_csv_lines, str(text).encode())
+    read = partial(_csv_lines, _as_utf8(content, encoding))
     headers = {mark: _find_header(read(mark, strict=False), score) for mark in _DELIMITERS}
     mark = max(headers, key=lambda mark: headers[mark][0])
     if not headers[mark][0]:
         raise _no_header()
     return _table(read(mark, strict=True), headers[mark][1], may_shift=True)
+
+
+def _as_utf8(content: bytes, encoding: str | None) -> bytes:
+    if encoding:
+        try:
+            return content.decode(encoding).removeprefix("\ufeff").encode()
+        except (LookupError, ValueError):
+            raise BadInput(
+                f"The file can't be read as {quoted(encoding)}.", field="encoding", mend=_NAME_IT
+            ) from None
+    text = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
+    if text is None:
+        raise BadInput(
+            "The file is neither xlsx nor text in a usual encoding.",
+            field="file",
+            mend=f"{_SAVE_AGAIN} {_NAME_IT}",
+        )
+    return str(text).encode()
 
 
 def _csv_lines(utf8: bytes, delimiter: str, *, strict: bool) -> Lines:

@@ -76,11 +76,12 @@ def add_ratings(
     group: Annotated[str | None, Query(description="For rows that name no group.")] = None,
     scale: Annotated[str | None, Query(description="The answers' scale, such as 0-8.")] = None,
     reverse: Annotated[list[str] | None, Query(description="Attributes to flip.")] = None,
-    replace: Annotated[bool, Query(description="Accept changed answers.")] = False,
+    replace: Annotated[bool, Query(description="Accept a corrected file.")] = False,
     create: Annotated[bool, Query(description="Add unknown attributes and groups.")] = False,
     collection: Annotated[str | None, Query(description="Match images only here.")] = None,
     study: Annotated[str | None, Query(description="The study's name, if not the file's.")] = None,
     sheet: Annotated[str | None, Query(description="The workbook's sheet to read.")] = None,
+    encoding: Annotated[str | None, Query(description="A CSV's encoding, such as cp1250.")] = None,
     ignore: Annotated[list[str] | None, Query(description="Columns to leave out.")] = None,
 ) -> ImportSummary:
     """Import a CSV or xlsx file of raters' answers or published means: all of it or nothing."""
@@ -93,6 +94,7 @@ def add_ratings(
         collection=collection,
         study=study,
         sheet=sheet,
+        encoding=encoding,
         ignore=ignore or (),
     )
     return import_ratings(library, file.file, file.filename or "", options)
