@@ -34,7 +34,7 @@ def test_from_import_to_delete(library, tmp_path):
     ("args", "env", "field"),
     [
         (["search", "contrst=8"], {}, "contrst"),
-        (["search", "contrast"], {}, "contrast"),
+        (["search", "contrst"], {}, "words"),
         (["import", "no-such-folder"], {}, "path"),
         (["search"], {"TEXSENSE_DEVICE": "abacus"}, "TEXSENSE_DEVICE"),
         (["search"], {"TEXSENSE_DATABASE_URL": "mysql://db"}, "TEXSENSE_DATABASE_URL"),

@@ -14,13 +14,6 @@ from texsense.workflows.deleting import delete_textures
 from texsense.workflows.estimating import refresh_request, run_estimate
 
 
-@pytest.fixture
-def ids(library, tmp_path):
-    names = [f"{'ab'[n % 2]}/{n:02}.png" for n in range(12)]
-    import_path(library, write_images(tmp_path / "set", names))
-    return [texture.id for texture in browse.list_textures(library)[1]]
-
-
 def search(library, **options):
     return Searcher(library).search(Query(**options))
 

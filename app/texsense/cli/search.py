@@ -1,15 +1,16 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from texsense.cli import search_options as shared
 from texsense.cli.jobs import run_with_progress
-from texsense.cli.library import open_library
-from texsense.cli.output import AsJson, print_json, print_table, remark
+from texsense.cli.output import AsJson, print_json, remark
+from texsense.cli.search_tables import print_answer, print_comparison
 from texsense.errors import BadInput
 
 if TYPE_CHECKING:
     from texsense.runtime.library import Library
-    from texsense.search.hits import Hit
+    from texsense.search.query import Query
     from texsense.search.searcher import Answer
 
 app = typer.Typer()
@@ -20,70 +21,108 @@ def search(
     terms: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="[KEY=VALUE]...", help="As in contrast=8 roughness=rough weight.contrast=2."
+            metavar="[WORDS | KEY=VALUE]...",
+            help='As in "fine, very regular" contrast=8 weight.contrast=2 min.roughness=4.',
         ),
     ] = None,
-    group: Annotated[str | None, typer.Option(help="Whose ratings count. Default: all.")] = None,
-    k: Annotated[int | None, typer.Option("-k", help="How many results. Default: 20.")] = None,
-    offset: Annotated[int | None, typer.Option(help="How many to pass over first.")] = None,
-    source: Annotated[str | None, typer.Option(help="any, or rated for no estimates.")] = None,
-    study: Annotated[str | None, typer.Option(help="Use this study's ratings alone.")] = None,
-    collection: Annotated[list[str] | None, typer.Option(help="Only this collection.")] = None,
-    label: Annotated[list[str] | None, typer.Option(help="Only this label.")] = None,
+    like: Annotated[
+        str | None, typer.Option(metavar="ID|FILE", help="Start from this texture or image.")
+    ] = None,
+    compare: Annotated[
+        str | None, typer.Option(metavar="GROUP", help="Show this group's results alongside.")
+    ] = None,
+    group: shared.Group = None,
+    k: shared.Count = None,
+    offset: shared.Offset = None,
+    source: shared.Source = None,
+    study: shared.Study = None,
+    collection: shared.Collections = None,
+    label: shared.Labels = None,
+    colour: shared.Colours = None,
     as_json: AsJson = False,
 ) -> None:
-    """Find the textures nearest to some attribute values."""
+    """Find the textures nearest to some words, attribute values or example."""
     from texsense.search.answers import as_results
-    from texsense.search.query import parse_query
-    from texsense.search.searcher import Searcher
-    from texsense.workflows.estimating import refresh_request
 
-    options = {"group": group, "k": k, "offset": offset, "source": source, "study": study}
-    pairs: list[tuple[str, Any]] = [_pair(term) for term in terms or []]
-    pairs += [(name, value) for name, value in options.items() if value is not None]
-    pairs += [("collection", name) for name in collection or []]
-    pairs += [("label", name) for name in label or []]
-    query = parse_query(pairs)
-    library = open_library()
-    if outdated := refresh_request(library):
-        run_with_progress(library, outdated)
-    answer = Searcher(library).search(query)
+    example = None if like is None else shared.id_or_image(like, field="like")
+    image = example if isinstance(example, bytes) else None
+    query = shared.query_from(
+        terms or [],
+        like=example if image is None else None,
+        group=group,
+        k=k,
+        offset=offset,
+        source=source,
+        study=study,
+        collection=collection,
+        label=label,
+        colour=colour,
+    )
+    library = shared.refreshed_library()
+    answer = _answer(library, query, image)
+    if answer.unknown_words:
+        remark(f"Not understood, and left out: {', '.join(answer.unknown_words)}.")
+    if compare is None:
+        return print_json(as_results(answer)) if as_json else print_answer(library, answer)
+    answers = [answer, _answer(library, query.model_copy(update={"group": compare}), image)]
     if as_json:
-        print_json(as_results(answer))
-    else:
-        _print_answer(library, answer)
+        return print_json({"answers": [as_results(each) for each in answers]})
+    return print_comparison(*answers)
 
 
-def _pair(term: str) -> tuple[str, str]:
-    key, equals, value = term.partition("=")
-    if not equals:
-        raise BadInput(f"{term!r} has no value.", field=term, mend="Write it as in contrast=8.")
-    return key, value
+@app.command()
+def similar(
+    example: Annotated[str, typer.Argument(metavar="ID|FILE", help="A texture, or an image.")],
+    descriptor: Annotated[
+        str, typer.Option(help="measures, colour, dinov2, or a recipe's name for its network.")
+    ] = "measures",
+    k: shared.Count = None,
+    offset: shared.Offset = None,
+    group: shared.Group = None,
+    collection: shared.Collections = None,
+    label: shared.Labels = None,
+    colour: shared.Colours = None,
+    as_json: AsJson = False,
+) -> None:
+    """Find the textures that look most like an example. Indexes the library if need be."""
+    from texsense.catalog.browse import get_texture
+    from texsense.features.descriptors import get_descriptor
+    from texsense.search.searcher import Searcher
+    from texsense.search.similar import SimilarFinder, as_similar_results
+    from texsense.vision.decoding import decode
+    from texsense.workflows.indexing import index_request, needs_indexing
+
+    chosen, given = get_descriptor(descriptor), shared.id_or_image(example, field="example")
+    query = shared.query_from(
+        k=k, offset=offset, group=group, collection=collection, label=label, colour=colour
+    )
+    library = shared.refreshed_library()
+    if needs_indexing(library, descriptor):
+        # A mistake in the example should show before the long wait.
+        get_texture(library, given) if isinstance(given, int) else decode(given, min_side=1)
+        run_with_progress(library, index_request(descriptor))
+    start = given if isinstance(given, int) else chosen.of_file(library, given)
+    likeness = SimilarFinder(library, Searcher(library)).find(chosen, start, query)
+    if likeness.unindexed:
+        remark(f"Left out, as their originals are out of reach: {likeness.unindexed} textures.")
+    if as_json:
+        return print_json(as_similar_results(likeness))
+    return print_answer(library, likeness.answer)
 
 
-def _print_answer(library: "Library", answer: "Answer") -> None:
-    from texsense.ratings.attributes import list_attributes
+def _answer(library: "Library", query: "Query", image: bytes | None) -> "Answer":
+    from texsense.search.searcher import Searcher
 
-    if answer.total == 0:
-        return remark("No texture matches. Import some, or loosen the filters.")
+    example = None
+    if image is not None:
+        from texsense.estimates.dropped import estimate_image
 
-    def row(hit: "Hit") -> list[object]:
-        values = [f"{'' if hit.raters[key] else '~'}{hit.values[key]:.1f}" for key in answer.query]
-        texture, source = hit.texture, "estimated" if hit.estimated else "rated"
-        return [
-            texture.id,
-            texture.collection,
-            texture.name,
-            f"{hit.distance:.3f}",
-            source,
-            *values,
-        ]
-
-    headings = ["id", "collection", "name", "distance", "source", *answer.query]
-    print_table(headings, map(row, answer.hits))
-    with library.database.read() as connection:
-        for attribute in list_attributes(connection):
-            if attribute.key in answer.query:
-                remark(f"{attribute.key}: 1 is {attribute.low}, 9 is {attribute.high}")
-    estimated = answer.total - answer.rated
-    return remark(f"Group {answer.group}: {answer.rated} rated, {estimated} estimated (~).")
+        example = estimate_image(library, image, query.group).values
+    answer = Searcher(library).search(query, example=example)
+    if answer.unknown_words and not (answer.query or answer.colours):
+        raise BadInput(
+            f"None of this was understood: {', '.join(answer.unknown_words)}.",
+            field="words",
+            mend="`texsense vocabulary` lists the words. Values are written as in contrast=8.",
+        )
+    return answer

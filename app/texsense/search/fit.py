@@ -7,7 +7,8 @@ from typing_extensions import TypedDict
 from texsense.search.nearest import probe_for
 from texsense.search.space import Space
 
-CLOSE_POINTS = 2.0
+# In points of the scale: how far a close match may miss in root mean square, and at worst.
+_CLOSE_OVERALL, _CLOSE_AT_WORST = 1.5, 3.0
 _ROWS_AT_ONCE = 8192
 
 
@@ -24,12 +25,13 @@ def judge_fit(
     passes: NDArray[np.bool_],
     best_row: int,
 ) -> Fit:
-    gaps = np.abs(space.values[best_row, columns] - targets)
-    if (gaps[weights > 0] <= CLOSE_POINTS).all():
+    shares = weights / (weights.max() or 1)
+    misses = shares * (space.values[best_row, columns] - targets) ** 2
+    if misses.sum() <= _CLOSE_OVERALL**2 * shares.sum() and misses.max() <= _CLOSE_AT_WORST**2:
         return {"close": True, "costliest": None}
-    pulls = weights / space.spans[columns] ** 2
-    if not (pulls * gaps).any():  # it is far only on attributes where all textures are alike
-        return {"close": False, "costliest": space.keys[columns[np.argmax(gaps * (weights > 0))]]}
+    pulls = shares / space.spans[columns] ** 2
+    if not (pulls * misses).any():  # it misses only on attributes where all textures are alike
+        return {"close": False, "costliest": space.keys[columns[misses.argmax()]]}
     rows = _best_without_each(space, columns, targets, pulls, passes)
     costs = pulls * (space.values[rows][:, columns] - targets) ** 2
     np.fill_diagonal(costs, 0)

@@ -76,15 +76,15 @@ def _name_codes(
     neutral = chroma < 0.008 + 0.024 * light
     reddish, warm = hue < 38, hue < 102
     rules = [  # the first that holds names a pixel
-        ("black", (light < 0.17) | (neutral & (light < 0.31))),
+        ("black", (light < 0.17) | (neutral & (light < 0.33))),
         ("white", neutral & (light > 0.84)),
         ("grey", neutral),
         ("pink", reddish & (light > 0.67)),
         ("pink", (hue < 8) & (light > 0.54)),
         ("purple", hue < 0),
         ("red", reddish & ((chroma > 0.15 * light) | (hue < 22))),
-        ("red", (hue < 44) & (chroma > 0.19 * light) & (light < 0.6)),
-        ("orange", (hue < 75) & (chroma > 0.105) & (light > 0.58)),
+        ("red", (hue < 48) & (chroma > 0.16 * light) & (light < 0.6)),
+        ("orange", (hue < 75) & (chroma > 0.1) & (light > 0.58)),
         ("yellow", (hue >= 75) & (hue < 113) & (chroma > 0.09) & (light > 0.66)),
         ("beige", (hue < 113) & (light > 0.64)),
         ("brown", warm),

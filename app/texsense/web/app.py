@@ -10,11 +10,13 @@ from texsense.runtime.library import Library
 from texsense.runtime.resources import STATIC
 from texsense.runtime.token import owner_token
 from texsense.search.searcher import Searcher
+from texsense.search.similar import SimilarFinder
 from texsense.web.access import AccessPolicy
 from texsense.web.errors import ErrorAnswer, install_error_handlers
 from texsense.web.headers import DefaultHeaders
 from texsense.web.routes import (
     classifiers,
+    estimates,
     exploring,
     health,
     imports,
@@ -23,6 +25,7 @@ from texsense.web.routes import (
     ratings,
     search,
     session,
+    similar,
     textures,
 )
 from texsense.workflows.worker import serve_as_child
@@ -43,6 +46,7 @@ def create_app(
     )
     app.state.library = library
     app.state.searcher = Searcher(library)
+    app.state.similar = SimilarFinder(library, app.state.searcher)
     app.state.is_demo = is_demo
     app.state.policy = AccessPolicy(
         owner_token(settings), bound_to_loopback, settings.public_search, settings.public_classify
@@ -50,6 +54,8 @@ def create_app(
     for module in (
         search,
         exploring,
+        similar,
+        estimates,
         classifiers,
         textures,
         imports,

@@ -10,12 +10,13 @@ from texsense.runtime.jobs.executor import Executor, JobFunction
 from texsense.runtime.jobs.queue import enqueue, worker_is_up
 from texsense.runtime.jobs.records import Job, JobRequest, cancel_job, create_job, get_job
 from texsense.runtime.library import Library
-from texsense.workflows import demo, estimating, importing, training
+from texsense.workflows import demo, estimating, importing, indexing, training
 
 JOB_FUNCTIONS: dict[str, JobFunction] = {
     "import": importing.run_import,
     "rescan": importing.run_rescan,
     "estimate": estimating.run_estimate,
+    "index": indexing.run_index,
     "demo": demo.run_demo,
     "train": training.run_training,
 }
