@@ -14,7 +14,7 @@ from texsense.web.routes.pages import PAGES
 
 OPEN = {f"GET {path}" for path in [*PAGES, "/healthz", "/readyz", "/session", "/signin"]}
 OPEN |= {"POST /session", "DELETE /session"}
-SEARCH = {"POST /retrieve"} | {
+SEARCH = {"POST /retrieve", "POST /similar", "POST /estimates"} | {
     f"GET /{path}"
     for path in (
         "retrieve",
@@ -23,6 +23,9 @@ SEARCH = {"POST /retrieve"} | {
         "vocabulary",
         "scales",
         "map",
+        "descriptors",
+        "similar",
+        "estimates/trust",
         "attributes",
         "groups",
         "collections",

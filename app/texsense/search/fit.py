@@ -4,12 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 from typing_extensions import TypedDict
 
-from texsense.search.nearest import probe_for
 from texsense.search.space import Space
 
 # In points of the scale: how far a close match may miss in root mean square, and at worst.
 _CLOSE_OVERALL, _CLOSE_AT_WORST = 1.5, 3.0
-_ROWS_AT_ONCE = 8192
+_ROWS_AT_ONCE = 32_768
 
 
 class Fit(TypedDict):
@@ -45,23 +44,24 @@ def _best_without_each(
     pulls: NDArray[np.float64],
     passes: NDArray[np.bool_],
 ) -> NDArray[np.int64]:
-    """For each attribute, the nearest row once it is released, all in one pass over the index."""
+    """For each attribute, the nearest row once it is released, all in one pass."""
     each = np.arange(len(columns))
-    best_rows, best_scores = np.zeros(len(each), np.int64), np.full(len(each), -np.inf)
+    best_rows, best_squares = np.zeros(len(each), np.int64), np.full(len(each), np.inf)
     if len(each) == 1:
         return best_rows
-    probes = np.stack(
-        [probe_for(space, columns, targets, pulls * (each != one)).ravel() for one in each]
-    )
+    all_but_one = (pulls * (1 - np.eye(len(each)))).astype(np.float32)
+    wanted = targets.astype(np.float32)[:, None]
     for start in range(0, len(passes), _ROWS_AT_ONCE):
         part = slice(start, start + _ROWS_AT_ONCE)
-        scores = probes @ space.index[part].T
+        gaps = space.by_attribute[columns, part]
+        gaps -= wanted
+        squares = all_but_one @ np.square(gaps, out=gaps)
         has_value = space.has_value[columns, part]
         if not (has_value.all() and passes[part].all()):
             # Releasing an attribute also lets in the textures that lack it.
             has_the_others = has_value.sum(axis=0, dtype=np.uint8) - has_value == len(each) - 1
-            scores = np.where(has_the_others & passes[part], scores, -np.inf)
-        rows = scores.argmax(axis=1)
-        better = scores[each, rows] > best_scores
-        best_rows[better], best_scores[better] = rows[better] + start, scores[each, rows][better]
+            squares = np.where(has_the_others & passes[part], squares, np.inf)
+        rows = squares.argmin(axis=1)
+        better = squares[each, rows] < best_squares
+        best_rows[better], best_squares[better] = rows[better] + start, squares[each, rows][better]
     return best_rows

@@ -35,19 +35,6 @@ def nearest(
     return rows[order], distances[order]
 
 
-def probe_for(
-    space: Space, columns: list[int], targets: NDArray[np.float64], pulls: NDArray[np.float64]
-) -> NDArray[np.float32]:
-    """The vector whose inner product with the index is highest for the nearest rows.
-
-    The squared distance is a constant less the inner product of [2 * pull * target, -pull] with
-    [x, x^2].
-    """
-    probe = np.zeros((2, space.values.shape[1]), np.float32)
-    probe[:, columns] = 2 * pulls * (targets - SCALE_MIDDLE), -pulls
-    return probe
-
-
 def _candidates(
     space: Space,
     columns: list[int],
@@ -56,13 +43,18 @@ def _candidates(
     eligible: NDArray[np.bool_],
     count: int,
 ) -> NDArray[np.int64]:
-    """Rows that surely hold the nearest `count`."""
+    """Rows that surely hold the nearest `count`.
+
+    The squared distance is a constant less the inner product of [2 * pull * target, -pull] with
+    [x, x^2], so the nearest rows have the highest scores.
+    """
     index = space.index
     size, width = index.shape
     wanted, available = count + _SPARE_CANDIDATES, np.count_nonzero(eligible)
     if wanted >= available:
         return np.flatnonzero(eligible)
-    probe = probe_for(space, columns, targets, pulls)
+    probe = np.zeros((2, width // 2), np.float32)
+    probe[:, columns] = 2 * pulls * (targets - SCALE_MIDDLE), -pulls
     bitmap = np.packbits(eligible, bitorder="little") if available < size else None
     selector = None if bitmap is None else faiss.IDSelectorBitmap(bitmap)
     arguments = (faiss.swig_ptr(probe), faiss.swig_ptr(index), width, 1, size)

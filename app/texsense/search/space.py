@@ -66,6 +66,11 @@ class Space:
         return np.ascontiguousarray(self.raters.T > 0)
 
     @cached_property
+    def by_attribute(self) -> NDArray[np.float32]:
+        """The values laid out as has_value, with 0 for none."""
+        return np.nan_to_num(self.values.T.astype(np.float32, order="C"), copy=False)
+
+    @cached_property
     def index(self) -> NDArray[np.float32]:
         """[x, x^2] of the raw values, centred to keep float32's rounding small."""
         centred = np.nan_to_num((self.values - SCALE_MIDDLE).astype(np.float32), copy=False)
