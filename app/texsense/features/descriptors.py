@@ -15,7 +15,7 @@ from texsense.vision.backbones.weights import HUB_FILE, find_publication
 from texsense.vision.decoding import decode
 
 DEFAULT_DESCRIPTOR = "measures"
-DINOV2 = BackboneSpec("vit_small_patch14_dinov2.lvd142m", (8, 10, 11, 12))
+DINOV2 = BackboneSpec("vit_small_patch14_dinov2.lvd142m", (8, 10, 11, 12), size=336)
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def descriptors() -> dict[str, Descriptor]:
         ),
         ImportDescriptor("colour", "Colours alone, whatever the pattern.", COLOUR, False),
         BackboneDescriptor(
-            "dinov2", "Overall look, by DINOv2-Small: the quickest network.", DINOV2
+            "dinov2", "Overall look, by the network that estimates learn from.", DINOV2
         ),
     ]
     for path in sorted(RECIPES.glob("*.toml")):

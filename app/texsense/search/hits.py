@@ -46,7 +46,10 @@ def hits_at(
         ]
 
     values, margins = space.values[rows], space.margins[rows]
-    ends = np.stack([values - margins, values + margins], axis=-1).round(4).clip(LOWEST, HIGHEST)
+    intervals: list[dict[str, Any]] = [{} for _ in rows]
+    if (has_margin := ~np.isnan(margins + values)).any():
+        ends = np.stack([values - margins, values + margins], axis=-1)
+        intervals = by_key(ends.round(4).clip(LOWEST, HIGHEST), has_margin.tolist())
     has_value = space.has_value[:, rows].T.tolist()
     return list(
         map(
@@ -57,7 +60,7 @@ def hits_at(
             by_key(values, has_value),
             by_key(space.normalized(rows), has_value),
             by_key(space.raters[rows], has_value),
-            by_key(ends, (~np.isnan(ends[..., 0])).tolist()),
+            intervals,
             [[COLOUR_NAMES[c] for c in codes if c >= 0] for codes in space.colours[rows].tolist()],
         )
     )

@@ -27,10 +27,11 @@ _LISTS = {"collection", "label", "id", "colour"}
 
 class Query(BaseModel, extra="forbid", frozen=True):
     values: _Points = Field(
-        default={}, description="By attribute's key: a number from 1 to 9, or a pole's word."
+        default_factory=dict,
+        description="By attribute's key: a number from 1 to 9, or a pole's word.",
     )
     weights: dict[_Text, _Weight] = Field(
-        default={}, description="How much an attribute counts. The default is 1."
+        default_factory=dict, description="How much an attribute counts. The default is 1."
     )
     words: _Text = Field(
         default="", description="Sets values, as in 'fine, very regular'. See /vocabulary."
@@ -38,10 +39,14 @@ class Query(BaseModel, extra="forbid", frozen=True):
     like: _Id | None = Field(
         default=None, description="Start from this texture's values, and leave it out."
     )
-    min: _Points = Field(default={}, description="Only textures with at least this value.")
-    max: _Points = Field(default={}, description="Only textures with at most this value.")
+    min: _Points = Field(
+        default_factory=dict, description="Only textures with at least this value."
+    )
+    max: _Points = Field(default_factory=dict, description="Only textures with at most this value.")
     colour: list[_Text] = Field(
-        default=[], max_length=100, description="Only textures where one of these dominates."
+        default_factory=list,
+        max_length=100,
+        description="Only textures where one of these dominates.",
     )
     group: _Text = Field(default=ALL, description="Whose ratings count. See /groups.")
     source: Literal["any", "rated"] = Field(
@@ -49,12 +54,14 @@ class Query(BaseModel, extra="forbid", frozen=True):
     )
     study: _Text | None = Field(default=None, description="Use this study's ratings alone.")
     collection: list[_Text] = Field(
-        default=[], max_length=1000, description="Only textures in these collections."
+        default_factory=list, max_length=1000, description="Only textures in these collections."
     )
     label: list[_Text] = Field(
-        default=[], max_length=1000, description="Only textures with one of these labels."
+        default_factory=list, max_length=1000, description="Only textures with one of these labels."
     )
-    id: list[_Id] = Field(default=[], max_length=MAX_RESULTS, description="Only these textures.")
+    id: list[_Id] = Field(
+        default_factory=list, max_length=MAX_RESULTS, description="Only these textures."
+    )
     k: int = Field(default=20, ge=1, le=MAX_RESULTS, description="How many results to give.")
     offset: int = Field(default=0, ge=0, lt=2**31, description="How many to pass over first.")
 
