@@ -1,6 +1,7 @@
 """What the browser tests do over and over."""
 
 from pathlib import PurePosixPath
+from urllib.parse import urlsplit
 
 from playwright.sync_api import expect
 
@@ -8,6 +9,11 @@ from tests.support import finished_job, image_bytes, wait_for
 
 PHONE = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
 HOSTILE = "<img src=x onerror=alert(1)>&amp;'#?%"
+PASTE = """bytes => {
+    const clipboardData = new DataTransfer();
+    clipboardData.items.add(new File([Uint8Array.from(bytes)], "image.png"));
+    dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+}"""
 
 
 def add_textures(server, collection, names, *, first_seed=0):
@@ -34,9 +40,17 @@ def ranking(server, query, k=48):
 
 def expect_ranking(page, server, query, k=48):
     """The grid starts with the API's first k results, in the API's order."""
-    names = [PurePosixPath(hit["name"]).stem for hit in ranking(server, query, k)]
+    expect_tiles(page.locator("#tiles"), ranking(server, query, k), k)
+
+
+def expect_tiles(grid, hits, k=48):
+    names = [PurePosixPath(hit["name"]).stem for hit in hits]
     assert names
-    expect(page.locator(f".tiles > :nth-child(-n + {k}) .tile-name")).to_have_text(names)
+    expect(grid.locator(f".tiles > :nth-child(-n + {k}) .tile-name")).to_have_text(names)
+
+
+def search_of(page):
+    return urlsplit(page.evaluate("location.href")).query
 
 
 def slider(page, name):
@@ -55,6 +69,10 @@ def choose(page, button_name, files):
 
 def as_file(name, content):
     return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
+def paste(page, content):
+    page.evaluate(PASTE, list(content))
 
 
 def drop(page, selector, path):

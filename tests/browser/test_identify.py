@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import HOSTILE, add_textures, as_file, button, choose
+from tests.browser.actions import HOSTILE, add_textures, as_file, button, choose, paste
 from tests.support import image_bytes, run_cli
 
 TINY_RECIPE = """
@@ -10,11 +10,6 @@ backbone = "test_vit"
 layers = [1, 2]
 size = 160
 """
-PASTE = """bytes => {
-    const clipboardData = new DataTransfer();
-    clipboardData.items.add(new File([Uint8Array.from(bytes)], "image.png"));
-    dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
-}"""
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -65,6 +60,26 @@ def test_chosen_and_pasted_images_show_the_probabilities_of_the_api(page, server
     expect(cards.first).to_contain_text(f"{HOSTILE}.png")
     expect(cards.last.get_by_role("alert")).to_be_visible()
 
-    page.evaluate(PASTE, list(image_bytes(7)))
+    paste(page, image_bytes(7))
     expect(cards).to_have_count(1)
     expect_answer(cards.first, image_bytes(7))
+
+
+@pytest.mark.usefixtures("model")
+def test_a_version_that_is_not_served_can_be_switched_to(page):
+    """The job is a stand-in, since the page's own recipes need weights."""
+    result = {"name": "tiny", "version": 1, "served": False}
+    job = {"id": "1", "title": "Training", "status": "done", "result": result}
+    page.route(
+        "**/models",
+        lambda route: (
+            route.fulfill(json=job) if route.request.method == "POST" else route.continue_()
+        ),
+    )
+    page.goto("/identify")
+    page.get_by_label("Model name").fill("tiny")
+    button(page, "Start training").click()
+    with page.expect_response("**/models/tiny/served") as switched:
+        button(page, "Use version 1").click()
+    assert switched.value.json()["version"] == 1
+    expect(page.get_by_text("Version 1 of tiny answers now.")).to_be_visible()

@@ -11,6 +11,7 @@ from tests.browser.actions import (
     button,
     expect_ranking,
     ranking,
+    search_of,
     slider,
 )
 
@@ -27,10 +28,6 @@ def textures(server):
     names = [f"{label}/{label}-{number}.png" for label in ("wood", "stone") for number in range(55)]
     add_textures(server, "samples", names)
     add_ratings(server, RATINGS)
-
-
-def search_of(page):
-    return urlsplit(page.evaluate("location.href")).query
 
 
 def tab_to(page, selector):
@@ -169,7 +166,7 @@ def test_scrolling_loads_every_result_once(page, server):
     expect(button(page, "Show more")).to_be_hidden()
 
 
-def test_the_dialog_sets_the_profile_against_the_search_and_finds_more_like_it(page):
+def test_the_dialog_sets_the_profile_against_the_search_and_finds_more_like_it(page, server):
     page.goto("/?group=art&source=rated&contrast=9")
     page.get_by_role("link", name="wood-0").click()
     page.reload()
@@ -184,7 +181,8 @@ def test_the_dialog_sets_the_profile_against_the_search_and_finds_more_like_it(p
 
     button(dialog, "More like this").click()
     expect(dialog).to_be_hidden()
-    assert search_of(page) == "group=art&source=rated&contrast=8&roughness=2.5"
+    wood_id = ranking(server, "group=art&source=rated&contrast=9")[0]["id"]
+    assert search_of(page) == f"group=art&source=rated&contrast=8&roughness=2.5&example={wood_id}"
     page.go_back()
     expect(dialog).to_be_visible()
 

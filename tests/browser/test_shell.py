@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from tests.browser.actions import PHONE, add_textures, button
 
-PAGES = ["/", "/library", "/add", "/identify", "/docs"]
+PAGES = ["/", "/explore", "/library", "/add", "/trust", "/identify", "/docs"]
 UNNAMED_CONTROL = re.compile(r'- (button|link|slider|\w+box|radio)\b(?! ["/])')
 
 

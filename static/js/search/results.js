@@ -1,19 +1,21 @@
-import { get } from "../shared/api.js";
 import { button } from "../shared/controls.js";
-import { byId, el, setText } from "../shared/dom.js";
+import { el } from "../shared/dom.js";
 import { textureFeed } from "../shared/feed.js";
 import { count, number } from "../shared/format.js";
 import { blank, emptyLibrary, loading } from "../shared/states.js";
-import { NARROWING } from "./filters.js";
+import { isLimit } from "./limits.js";
+import { byDescriptor, ranking } from "./ranking.js";
+
+const NARROWING = ["collection", "label", "source", "study", "colour"];
 
 /** The ranked grid. `change(query => …)` alters the search. */
-export function searchResults({ demo, change, reset, onAnswer, onLibraryChange }) {
+export function searchResults(container, { demo, change, reset, onAnswer, onLibraryChange }) {
   function without(text, names) {
     return button(text, () => change((query) => names.forEach((name) => query.delete(name))));
   }
 
   function whenEmpty(query) {
-    if (query.get("source") === "rated") {
+    if (query.get("source") === "rated" && !byDescriptor(query)) {
       return blank(
         "No rated textures match",
         "Nobody in this group has rated a texture on everything that you ask for.",
@@ -21,14 +23,22 @@ export function searchResults({ demo, change, reset, onAnswer, onLibraryChange }
         el("a.button", { href: "/add" }, "Import ratings"),
       );
     }
-    if (NARROWING.some((name) => query.has(name))) {
+    const filters = [...query.keys()].filter((name) => NARROWING.includes(name) || isLimit(name));
+    if (filters.length) {
       return blank(
         "Nothing matches these filters",
         "Widen them to see more.",
-        without("Clear filters", NARROWING),
+        without("Clear filters", filters),
       );
     }
-    if ([...query.keys()].some((name) => name !== "group")) {
+    if (byDescriptor(query)) {
+      return blank(
+        "Nothing to compare it with yet",
+        "Textures show here once they are indexed.",
+        without("Search by the sliders", ["descriptor"]),
+      );
+    }
+    if ([...query.keys()].some((name) => name !== "group" && name !== "compare")) {
       return blank(
         "No texture has these values yet",
         "New textures show once their estimates are ready. Your own attributes need ratings.",
@@ -38,10 +48,11 @@ export function searchResults({ demo, change, reset, onAnswer, onLibraryChange }
     return demo ? loading("Drawing the demo's textures…") : emptyLibrary();
   }
 
-  return textureFeed(byId("tiles"), {
+  return textureFeed(container, {
     async fetchPage(query, offset, k) {
-      const answer = await get("/retrieve", [...query, ["k", k], ["offset", offset]]);
-      return { ...answer, items: answer.results };
+      const answer = await ranking(query, offset, k);
+      const ranked = byDescriptor(query) || Object.keys(answer.query).length > 0;
+      return { ...answer, items: answer.results, ranked };
     },
     describe,
     whenEmpty,
@@ -50,16 +61,12 @@ export function searchResults({ demo, change, reset, onAnswer, onLibraryChange }
         query.has(field) && without(`Search without ${field}`, [field]),
         button("Reset the search", reset),
       ].filter(Boolean),
-    onAnswer(answer, query) {
-      setText(byId("count"), summary(answer));
-      onAnswer(answer, query);
-    },
+    onAnswer,
     onLibraryChange,
   });
 }
 
-function describe({ distance, estimated }, answer) {
-  const ranked = Object.keys(answer.query).length > 0;
+function describe({ distance, estimated }, { ranked }) {
   return [
     estimated
       ? el("span.source", {}, el("i.mark.estimate"), "estimated")
@@ -74,10 +81,10 @@ function describe({ distance, estimated }, answer) {
   ];
 }
 
-function summary({ total, rated, estimated, query }) {
+export function summary({ total, rated, estimated, ranked }) {
   if (!total) return "No textures";
   const parts = [count(total, "texture")];
   if (rated && estimated) parts.push(`${number(rated)} rated`);
-  if (Object.keys(query).length) parts.push("by distance");
+  if (ranked) parts.push("by distance");
   return parts.join(" · ");
 }

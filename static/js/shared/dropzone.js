@@ -44,13 +44,13 @@ export function withPath(file) {
   return { file, path: file.webkitRelativePath || file.name };
 }
 
-function filePicker(text, attributes, take) {
+export function filePicker(text, attributes, take, style) {
   const input = el("input", { type: "file", hidden: true, ...attributes });
   input.addEventListener("change", () => {
     take([...input.files].map(withPath));
     input.value = "";
   });
-  return [button(text, () => input.click()), input];
+  return [button(text, () => input.click(), style), input];
 }
 
 async function dropped({ items }) {

@@ -71,7 +71,7 @@ export function textureFeed(container, options) {
     container.classList.remove("outdated");
     if (textures.length) setState("", () => null);
     else setState(`empty ${query}`, () => whenEmpty(new URLSearchParams(query)));
-    onAnswer(answer, new URLSearchParams(query));
+    onAnswer?.(answer, new URLSearchParams(query));
     if (grew) onLibraryChange();
     // Observing afresh reports a button that is still in view, as on a very tall screen.
     nearEnd.unobserve(more);
@@ -122,6 +122,7 @@ export function textureFeed(container, options) {
   container.classList.add("feed");
   fill(container, state, grid.node, more);
   keepChecking(async () => {
+    if (!container.checkVisibility()) return false;
     // Far down a long list, tiles should not shift under the reader.
     if (wanted.size <= LIVE_TILES || container.classList.contains("outdated")) await refresh();
     return lively;

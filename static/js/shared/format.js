@@ -12,10 +12,12 @@ export function bytes(size) {
   return `${Number((size / 1000 ** power).toPrecision(3))} ${units[power]}`;
 }
 
-/** Takes an ISO date or Unix seconds. */
-export function moment(timestamp) {
-  const date = new Date(typeof timestamp === "number" ? timestamp * 1000 : timestamp);
-  return date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+export function percent(fraction) {
+  return `${Math.round(fraction * 100)}%`;
+}
+
+export function moment(isoDate) {
+  return new Date(isoDate).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 }
 
 export function fileName(path) {

@@ -8,8 +8,10 @@ import { pause } from "./timing.js";
 
 const PAGES = [
   ["/", "Search"],
+  ["/explore", "Map"],
   ["/library", "Library"],
   ["/add", "Add"],
+  ["/trust", "Trust"],
   ["/identify", "Identify"],
   ["/docs", "API"],
 ];

@@ -1,3 +1,4 @@
+import { textureLink } from "./address.js";
 import { el, fill, setText } from "./dom.js";
 import { stem } from "./format.js";
 import { pause } from "./timing.js";
@@ -46,18 +47,12 @@ function newTile({ id, thumbnail_url: source }) {
   const image = el("img", { alt: "", fetchpriority: "low", src: source });
   const name = el("span.tile-name");
   const details = el("span.tile-details");
-  const link = el(
-    "a.tile",
-    { href: `#${new URLSearchParams({ texture: id })}` },
-    el("span.swatch", {}, image),
-    name,
-    details,
-  );
+  const link = el("a.tile", { href: textureLink(id) }, el("span.swatch", {}, image), name, details);
   return { item: el("li", {}, link), link, image, name, details, source };
 }
 
 /** Leaves alone the items that are in place already, since a move drops the focus. */
-function arrange(parent, items) {
+export function arrange(parent, items) {
   const focused = parent.contains(document.activeElement) && document.activeElement;
   const kept = new Set(items);
   for (const child of [...parent.children]) if (!kept.has(child)) child.remove();

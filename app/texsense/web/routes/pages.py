@@ -12,8 +12,10 @@ from texsense.web.routing import guarded_router
 
 PAGES = {
     "/": "search",
+    "/explore": "map",
     "/library": "library",
     "/add": "add",
+    "/trust": "trust",
     "/identify": "identify",
     "/docs": "docs",
 }

@@ -1,15 +1,16 @@
 import { el } from "../shared/dom.js";
 import { count } from "../shared/format.js";
+import { placed } from "../shared/scale.js";
 
 /** A texture's values against the `target` of the search, with the searched attributes first. */
-export function profile(attributes, { values, raters }, target) {
+export function profile(attributes, { values, raters, intervals }, target) {
   const searched = ({ key }) => key in target;
   const rows = attributes
     .filter((attribute) => attribute.key in values || searched(attribute))
     .sort((first, second) => searched(second) - searched(first))
     .map((attribute) => {
       const { key } = attribute;
-      return row(attribute, values[key], raters[key], target[key]);
+      return row(attribute, values[key], raters[key], intervals[key], target[key]);
     });
   if (!rows.length) return el("p.muted", {}, "This texture has no values in this search yet.");
   return [
@@ -17,17 +18,19 @@ export function profile(attributes, { values, raters }, target) {
       "div.legend",
       { "aria-hidden": "true" },
       el("span", {}, el("i.mark.rated"), "Rated"),
-      el("span", {}, el("i.mark.estimate"), "Estimated from the image"),
+      el("span", {}, el("i.mark.estimate"), "Estimated"),
+      Object.keys(intervals).length > 0 && el("span", {}, el("i.interval"), "80% interval"),
       attributes.some(searched) && el("span", {}, el("i.mark.target"), "Your search"),
     ),
     el("ul.profile", { role: "list" }, rows),
   ];
 }
 
-function row({ name, low, high }, value, raters, wanted) {
+function row({ name, low, high }, value, raters, interval, wanted) {
   const known = value !== undefined;
   const searched = wanted !== undefined;
-  const source = raters ? count(raters, "rater") : "estimate";
+  const estimate = interval?.map((end) => end.toFixed(1)).join("–") ?? "estimate";
+  const source = raters ? count(raters, "rater") : estimate;
   return el(
     "li",
     {},
@@ -40,22 +43,18 @@ function row({ name, low, high }, value, raters, wanted) {
     el(
       "span.profile-value.figure",
       {},
+      interval && el("span.visually-hidden", {}, "estimate, 80% interval "),
       known ? [`${source} · `, el("strong", {}, value.toFixed(1))] : "not rated",
     ),
     el("span.pole", {}, low),
     el(
       "span.scale",
       {},
+      interval && placed(el("i.interval"), ...interval),
       known && searched && placed(el("i.gap"), Math.min(value, wanted), Math.max(value, wanted)),
       searched && placed(el("i.mark.target"), wanted),
       known && placed(el(raters ? "i.mark.rated" : "i.mark.estimate"), value),
     ),
     el("span.pole", {}, high),
   );
-}
-
-function placed(node, from, to = from) {
-  node.style.setProperty("--from", (from - 1) / 8);
-  node.style.setProperty("--to", (to - 1) / 8);
-  return node;
 }

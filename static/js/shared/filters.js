@@ -1,23 +1,17 @@
-import { button, segmented, setOptions } from "../shared/controls.js";
-import { el, fill } from "../shared/dom.js";
-import { labelsIn } from "../shared/labels.js";
-
-export const NARROWING = ["collection", "label", "source", "study"];
-const DEFAULT_GROUP = "all";
+import { button, setOptions } from "./controls.js";
+import { el, fill } from "./dom.js";
+import { groupSwitch } from "./groups.js";
+import { labelsIn } from "./labels.js";
 
 /** `change(query => …)` alters the search and records it in the address. */
-export function filterBar(container, groups, change) {
+export function filterBar(container, change) {
   function replace(query, name, values) {
     query.delete(name);
     for (const value of values) query.append(name, value);
   }
   const set = (name, values) => change((query) => replace(query, name, values));
 
-  const group = segmented(
-    "Observer group",
-    groups.map(({ key, name }) => [key, name]),
-    (key) => set("group", key === DEFAULT_GROUP ? [] : [key]),
-  );
+  const group = groupSwitch(change);
   const collection = el("select", {
     "aria-label": "Collection",
     onchange: () =>
@@ -37,9 +31,9 @@ export function filterBar(container, groups, change) {
   const study = button("", () => set("study", []), ".icon-close");
   fill(container, group.node, collection, label, el("label.check", {}, rated, "Rated only"), study);
 
-  function show(query, collections) {
+  function show(query, { groups, collections }) {
     const chosen = query.getAll("collection");
-    group.show(query.get("group") ?? DEFAULT_GROUP);
+    group.show(query, groups);
     offer(
       collection,
       "All collections",
