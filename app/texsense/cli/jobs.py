@@ -6,6 +6,7 @@ import typer
 
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, console, print_json, print_result, print_table, remark
+from texsense.errors import TexsenseError
 
 if TYPE_CHECKING:
     from texsense.runtime.jobs.records import Job, JobRequest
@@ -44,11 +45,14 @@ def run_with_progress(library: "Library", request: "JobRequest") -> dict[str, An
 
 
 def await_estimates(library: "Library") -> None:
-    """Returns once the estimates reflect every change so far."""
+    """A refit that fails is no reason for the command to: its own work is sound."""
     from texsense.workflows.estimating import refresh_request
 
     if outdated := refresh_request(library):
-        run_with_progress(library, outdated)
+        try:
+            run_with_progress(library, outdated)
+        except TexsenseError as error:
+            remark(f"The estimates are not up to date. {error}")
 
 
 @app.command("list")

@@ -12,9 +12,11 @@ from texsense.vision.regression.kernels import Matrix
 from texsense.vision.regression.process import fit_process
 
 COVERAGE = 0.8
-# The accepted chance of luck. It is higher where the other choice is no estimate at all.
-_LUCK_AGAINST_A_BASE = 0.005
-_LUCK_AGAINST_NOTHING = 0.05
+# Accepted chances of luck. To mistake noise for a signal would wreck a working estimate, and every
+# refit of every attribute is another draw. With no estimate to lose, less proof is needed.
+_LUCK_OF_SIGNAL_AGAINST_A_BASE = 1e-5
+_LUCK_OF_SIGNAL_AGAINST_NOTHING = 0.05
+_LUCK_OF_GAIN = 0.01
 _BASE_SHARE = 1.0
 
 
@@ -43,7 +45,7 @@ def choose_model(
     check = Check(choice=None, rated_textures=len(means))
     model = process
     if base is None:
-        if _follows(process, means, _LUCK_AGAINST_NOTHING):
+        if _follows(process, means, _LUCK_OF_SIGNAL_AGAINST_NOTHING):
             check.choice = "process"
     else:
         kept, line = Model(0.0, 1.0, base), _fit_line(base, means)
@@ -95,9 +97,9 @@ def _fit_line(base: Floats, means: Floats) -> Model:
 
 def _replaces(model: Model, simpler: Sequence[Model], means: Floats) -> bool:
     """Smaller errors are not enough: on pure noise a constant has them, and it can't rank."""
-    if not _follows(model, means, _LUCK_AGAINST_A_BASE):
+    if not _follows(model, means, _LUCK_OF_SIGNAL_AGAINST_A_BASE):
         return False
-    needed = stats.t.isf(_LUCK_AGAINST_A_BASE, len(means) - 1) / np.sqrt(len(means))
+    needed = stats.t.isf(_LUCK_OF_GAIN, len(means) - 1) / np.sqrt(len(means))
     gains = (_errors(other, means) - _errors(model, means) for other in simpler)
     return all(gain.mean() > needed * gain.std(ddof=1) for gain in gains)
 

@@ -14,7 +14,7 @@ from texsense.estimates.predictor import (
     Predictor,
     block_shares,
 )
-from texsense.vision.regression.kernels import Matrix, Standardizer, block_distances, likeness
+from texsense.vision.regression.kernels import Matrix, block_distances, likeness
 
 # A resized or recompressed copy is closer than this. Unrelated images are about 2 apart.
 _COPY_DISTANCE = 0.03
@@ -32,7 +32,7 @@ def fit_predictor(
 
     The predictor's columns are the attributes whose check has a choice, in the given order.
     """
-    standardize = Standardizer.of(features.matrix)
+    standardize = features.standardizer()
     scores = standardize(features.matrix)
     apart = block_distances(scores, scores, features.widths)
     overall = np.average(apart, axis=0, weights=block_shares(len(apart))).astype(np.float32)

@@ -15,12 +15,14 @@ from texsense.vision.regression.kernels import Matrix, Standardizer, block_dista
 
 Floats = NDArray[np.float64]
 
-BACKBONE = BackboneSpec("vit_small_patch14_dinov2.lvd142m", (8, 10, 11, 12))
+BACKBONE = BackboneSpec("vit_small_patch14_dinov2.lvd142m", (8, 10, 11, 12), size=336)
 # With fewer, no check can tell learning from luck.
 FEWEST_RATED = 10
 
 _TONE = ("lightness", "deviation", "tamura_contrast", "skewness", "kurtosis")
-_IS_TONE_OR_COLOUR = np.isin(MEASURE_NAMES, (*_TONE, "chroma", "colour_spread", "warmth"))
+_IS_TONE_OR_COLOUR = np.isin(
+    MEASURE_NAMES, (*_TONE, "chroma", "colour_spread", "warmth", "colour_pattern")
+)
 
 
 class Check(BaseModel):
@@ -54,6 +56,13 @@ class Features(NamedTuple):
     matrix: Matrix
     # Of the blocks of columns. The first two hold the measures.
     widths: Sequence[int]
+
+    def standardizer(self) -> Standardizer:
+        """Each measure has its own unit, while a layer's channels share one."""
+        variances = np.split(self.matrix.var(0), np.cumsum(self.widths)[:-1])
+        for layer in variances[2:]:
+            layer[:] = layer.mean()
+        return Standardizer(self.matrix.mean(0), np.sqrt(np.concatenate(variances)) + 1e-6)
 
 
 def join_features(measures: Matrix, backbone: Matrix | None) -> Features:

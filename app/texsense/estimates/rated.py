@@ -12,7 +12,7 @@ from texsense.estimates.predictor import FEWEST_RATED, Floats
 from texsense.ratings.means import is_rated, rating_totals
 
 # Fitting takes time with the cube of this, and gains little beyond it.
-MOST_FITTED = 2500
+MOST_FITTED = 2000
 
 
 @dataclass(frozen=True)

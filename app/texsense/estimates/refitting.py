@@ -94,6 +94,8 @@ class Refit:
         self, record: Record, predictor: Predictor, digests: Sequence[str]
     ) -> dict[str, Floats]:
         by_digest: dict[str, Floats] = {}
+        if self._group.kind == PERSONAL:
+            digests = self._known_to_all(digests)
 
         def report(more: int) -> None:
             self._progress(
@@ -114,6 +116,13 @@ class Refit:
             rows = np.hstack(predictor.predict(join_features(measured, embedded), starts))
             by_digest.update(zip(present, rows, strict=True))
         return by_digest
+
+    def _known_to_all(self, digests: Sequence[str]) -> Sequence[str]:
+        """An image that arrived after `all` had its turn waits for the next job."""
+        with self._library.database.read() as connection:
+            if not get_record(connection, ALL).card.attributes:
+                return digests
+            return sorted(set(digests) - set(images_to_estimate(connection, lacking_in=ALL)))
 
     def _measures(self, digests: Sequence[str]) -> dict[str, Vector]:
         with self._library.database.read() as connection:

@@ -19,7 +19,7 @@ from texsense.ratings.attributes import get_attribute
 from texsense.ratings.groups import get_group
 from texsense.runtime.library import Library
 from texsense.vision.regression.design import most_informative
-from texsense.vision.regression.kernels import Standardizer, block_distances, likeness
+from texsense.vision.regression.kernels import block_distances, likeness
 
 MOST_SUGGESTED = 500
 # Of a larger library it weighs a sample: the first by digest, which is as good as random.
@@ -83,6 +83,6 @@ def suggest_textures(
 
 def pick_rows(features: Features, rated: int, count: int) -> list[int]:
     """The first `rated` rows are rated. The picks count from the row after them."""
-    scores = Standardizer.of(features.matrix)(features.matrix)
+    scores = features.standardizer()(features.matrix)
     kernels = list(map(likeness, block_distances(scores, scores, features.widths)))
     return most_informative(np.average(kernels, 0, block_shares(len(kernels))), rated, count)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,10 +17,6 @@ _FALLOFF = 0.25
 class Standardizer:
     centre: Matrix
     spread: Matrix
-
-    @classmethod
-    def of(cls, features: Matrix) -> Self:
-        return cls(features.mean(0), features.std(0) + 1e-6)
 
     def __call__(self, features: Matrix) -> Matrix:
         """A missing feature, NaN, counts as average."""

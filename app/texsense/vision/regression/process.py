@@ -12,6 +12,7 @@ Floats = NDArray[np.float64]
 
 # The kernels' weights are few, so this many rows settle them.
 _TUNING_ROWS = 300
+_FOLDS = 4
 # How far a weight's logarithm may stray from its expected share, as a standard deviation.
 _SPREAD = 1.5
 # Variances as shares of the target's: what no image explains, and one rater's whim.
@@ -36,17 +37,28 @@ def fit_process(
     mean = targets.mean()
     scaled = (targets - mean) / (targets.std() or 1.0)
     noises = np.stack([np.ones_like(votes), 1 / votes])
-    some = np.linspace(0, len(targets) - 1, min(len(targets), _TUNING_ROWS)).round().astype(int)
-    sample = np.stack([kernel[np.ix_(some, some)] for kernel in kernels]).astype(np.float64)
-    weights, noise = _tune(sample, noises[:, some], shares, scaled[some])
+    rows = np.arange(len(targets))
 
-    covariance = np.diag(noise @ noises) + _LEVEL_VARIANCE
-    for weight, kernel in zip(weights, kernels, strict=True):
-        covariance += weight * kernel
-    precision, _ = _invert(covariance)
-    coefficients = precision @ (targets - mean)
-    level = mean + _LEVEL_VARIANCE * coefficients.sum()
-    return Fit(level, weights, coefficients, targets - coefficients / precision.diagonal())
+    def fit_tuned_on(some: NDArray[np.intp]) -> Fit:
+        sample = np.stack([kernel[np.ix_(some, some)] for kernel in kernels]).astype(np.float64)
+        weights, noise = _tune(sample, noises[:, some], shares, scaled[some])
+        covariance = np.diag(noise @ noises) + _LEVEL_VARIANCE
+        for weight, kernel in zip(weights, kernels, strict=True):
+            covariance += weight * kernel
+        precision, _ = _invert(covariance)
+        coefficients = precision @ (targets - mean)
+        level = mean + _LEVEL_VARIANCE * coefficients.sum()
+        return Fit(level, weights, coefficients, targets - coefficients / precision.diagonal())
+
+    if len(rows) > _TUNING_ROWS:
+        return fit_tuned_on(rows[np.linspace(0, len(rows) - 1, _TUNING_ROWS).astype(int)])
+    # Among few rows, weights that were tuned on a row would flatter its held-out prediction.
+    fit = fit_tuned_on(rows)
+    for fold in range(_FOLDS):
+        fit.held_out[fold::_FOLDS] = fit_tuned_on(rows[rows % _FOLDS != fold]).held_out[
+            fold::_FOLDS
+        ]
+    return fit
 
 
 def _tune(kernels: Floats, noises: Floats, shares: Floats, targets: Floats) -> list[Floats]:

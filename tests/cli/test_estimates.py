@@ -1,0 +1,40 @@
+import json
+
+import pytest
+from typer.testing import CliRunner
+
+from tests.estimates.eyes import add_textures, rate_vividness
+from texsense.cli.main import app
+from texsense.errors import BadInput, TexsenseError
+from texsense.runtime.library import Library
+from texsense.runtime.settings import Settings
+from texsense.workflows import jobs
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    monkeypatch.setenv("TEXSENSE_DATA_DIR", str(tmp_path / "library"))
+    library = Library(Settings())
+    add_textures(library, tmp_path / "images", 30)
+    rate_vividness(library, 20)
+    return lambda *args: CliRunner().invoke(app, ["estimates", *args], catch_exceptions=False)
+
+
+def test_commands_bring_the_estimates_up_to_date_with_no_server(run, tmp_path):
+    assert run("trust").stdout.splitlines()[-1].split()[:3] == ["vividness", "learned", "20"]
+    assert " to " in run("image", str(tmp_path / "images/29.png")).stdout.splitlines()[-1]
+    assert len(json.loads(run("suggest", "--count", "3", "--json").stdout)["items"]) == 3
+    corrected = json.loads(run("correct", "1", "contrast=3", "roughness=", "--json").stdout)
+    assert corrected == {"group": "corrections-by-me", "values": {"contrast": 3}}
+    with pytest.raises(BadInput, match="not an attribute and a number"):
+        run("correct", "1", "contrast")
+
+
+def test_a_failed_refit_is_reported_and_stops_no_command(run, monkeypatch):
+    def fail(*_args):
+        raise TexsenseError("The disk is full.")
+
+    monkeypatch.setattr(jobs, "run_to_end", fail)
+    done = run("trust", "--json")
+    assert "not up to date. The disk is full." in done.stderr
+    assert json.loads(done.stdout)["refitting"]
