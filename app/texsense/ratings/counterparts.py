@@ -16,6 +16,8 @@ _SAME_IN_ANOTHER_GROUP = 0.9
 
 def find_counterparts(answers: Answers, earlier: StoredAnswers) -> Counterparts:
     found = {question: question for question in answers if question in earlier}
+    if len(found) in (len(answers), len(earlier)):
+        return found
     new, old = _by_rater(answers), _by_rater(earlier)
     gone = [rater for rater in old if rater not in new]
     by_id = {(group, plain_id(name)): (group, name) for group, name in gone}

@@ -70,7 +70,7 @@ def make_plan(
         plan.studies |= assigned
     for study, answers in plan.studies.items():
         earlier = stored.get(study, {})
-        outdated = list(superseded(answers, earlier, namesakes)) if earlier else []
+        outdated = list(superseded(answers, earlier, namesakes))
         if is_export and answers.keys() <= earlier.keys():  # it may be of one group alone
             groups = {question.group for question in answers}
             outdated = [(question, old) for question, old in outdated if question.group in groups]
@@ -120,21 +120,22 @@ def _compare(
     outdated: list[tuple[Question, StoredAnswer]],
 ) -> None:
     changes_before = plan.changes
-    equal, rescaled, paired = [], set(), set()
+    withdrawn = {old.id: Withdrawal(study, question, old.id) for question, old in outdated}
+    equal, rescaled = [], set()
     for question, new in answers.items():
         for repeat, answer, old in _paired(new, earlier.get(question)):
             write = Write(study, question, repeat, answer, old)
             if old is None:
                 plan.added.append(write)
                 continue
-            paired.add(old.id)
+            withdrawn.pop(old.id, None)
             if is_same_number(old.value, answer.value) and old.votes == answer.votes:
                 equal.append((write, old))
             else:
                 plan.replaced.append(write)
                 if old.scale != answer.scale:
                     rescaled.add(question.attribute)
-    plan.withdrawn += [Withdrawal(study, q, old.id) for q, old in outdated if old.id not in paired]
+    plan.withdrawn += withdrawn.values()
     changes_study = plan.changes > changes_before
     for write, old in equal:
         # Reversing leaves a 5 at 5, yet its record should change with the rest of its attribute.

@@ -217,8 +217,11 @@ def test_western_names_keep_their_accents(parse, encoding, rows):
             assert list(values(parse(content, [image]))) == [("art", rater, 0, "contrast")]
 
 
-def test_short_cyrillic_text_in_utf_8_is_no_code_page(parse):
-    assert list(values(parse(f"{HEAD}Иван,art,oak,5\n"))) == [("art", "Иван", 0, "contrast")]
+@pytest.mark.parametrize("rater", ["Иван", "采递卞蠢", "Duba 👨‍🔬 ✅"])
+@pytest.mark.parametrize("rows", [1, 6])
+def test_short_text_in_utf_8_is_no_code_page(parse, rater, rows):
+    text = HEAD + f"{rater},art,oak.png,5\n" * rows
+    assert list(values(parse(text))) == [("art", rater, 0, "contrast")]
 
 
 @pytest.mark.parametrize(("rater", "encoding"), [("Łucja", "cp1250"), ("田中", "shift-jis")])

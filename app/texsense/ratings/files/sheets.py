@@ -27,10 +27,10 @@ HeaderScore = Callable[[Row], float]
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 100
-# A table has too few letters to tell more apart: cp1250, GB18030 and Shift-JIS each turn some
-# Western names into others.
+# A table has too few letters to tell more apart: cp1250, GB18030 and Shift-JIS are each picked
+# for some Western files, and cp1251 for some in UTF-8.
 _ENCODINGS = [
-    *("ascii", "utf_8", "cp1252", "cp1251"),
+    *("ascii", "utf_8", "cp1252"),
     *(f"utf_{bits}{order}" for bits in (16, 32) for order in ("", "_le", "_be")),
 ]
 _NAME_IT = "Name its encoding with --encoding, such as cp1250, gb18030 or shift-jis."
