@@ -4,6 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from tests.estimates.eyes import add_textures, rate_vividness
+from tests.support import cli_json
 from texsense.cli.main import app
 from texsense.errors import BadInput, TexsenseError
 from texsense.runtime.library import Library
@@ -21,11 +22,13 @@ def run(tmp_path, monkeypatch):
 
 
 def test_commands_bring_the_estimates_up_to_date_with_no_server(run, tmp_path):
+    corrected = cli_json(
+        tmp_path / "library", "estimates", "correct", 1, "contrast=3", "roughness="
+    )
+    assert corrected == {"group": "corrections-by-me", "values": {"contrast": 3}}
     assert run("trust").stdout.splitlines()[-1].split()[:3] == ["vividness", "learned", "20"]
     assert " to " in run("image", str(tmp_path / "images/29.png")).stdout.splitlines()[-1]
     assert len(json.loads(run("suggest", "--count", "3", "--json").stdout)["items"]) == 3
-    corrected = json.loads(run("correct", "1", "contrast=3", "roughness=", "--json").stdout)
-    assert corrected == {"group": "corrections-by-me", "values": {"contrast": 3}}
     with pytest.raises(BadInput, match="not an attribute and a number"):
         run("correct", "1", "contrast")
 
