@@ -17,7 +17,6 @@ from texsense.ratings.groups import get_group, members_of
 from texsense.ratings.means import get_study_id
 from texsense.ratings.tables import attributes, groups, ratings, studies
 from texsense.runtime.library import Library
-from texsense.runtime.names import checked_name
 
 Format = Literal["csv", "xlsx"]
 Cells = Iterable[str | float | None]
@@ -83,7 +82,7 @@ def export_ratings(
         if group:
             chosen.append(ratings.c.group_key.in_(members_of(get_group(connection, group).key)))
         if study:
-            study_id = get_study_id(connection, checked_name(study, field="study"))
+            study_id = get_study_id(connection, study)
             chosen.append(ratings.c.study_id == study_id)
         count = connection.execute(sa.select(sa.func.count()).where(*chosen)).scalar_one()
         if format == "xlsx" and count >= XLSX_MAX_ROWS:

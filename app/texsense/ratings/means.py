@@ -8,9 +8,11 @@ from texsense.catalog.tables import textures
 from texsense.errors import BadInput
 from texsense.ratings.groups import members_of
 from texsense.ratings.tables import ratings, studies
+from texsense.runtime.names import checked_name
 
 
 def get_study_id(connection: sa.Connection, name: str) -> int:
+    name = checked_name(name, field="study")
     study_id: int | None = connection.scalar(sa.select(studies.c.id).where(studies.c.name == name))
     if study_id is None:
         known = connection.scalars(sa.select(studies.c.name).order_by(studies.c.id).limit(20)).all()

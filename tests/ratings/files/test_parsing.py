@@ -224,6 +224,11 @@ def test_short_text_in_utf_8_is_no_code_page(parse, rater, rows):
     assert list(values(parse(text))) == [("art", rater, 0, "contrast")]
 
 
+def test_a_file_from_chinese_excel(parse):
+    content = ("纹理感知实验\n" + HEAD + "张伟,art,木纹.jpg,5\n" * 6).encode("gbk")
+    assert list(values(parse(content, ["木纹.jpg"]))) == [("art", "张伟", 0, "contrast")]
+
+
 @pytest.mark.parametrize(("rater", "encoding"), [("Łucja", "cp1250"), ("田中", "shift-jis")])
 def test_other_encodings_can_be_named(parse, rater, encoding):
     content = f"{HEAD}{rater},art,oak,5\n".encode(encoding)

@@ -28,9 +28,9 @@ HeaderScore = Callable[[Row], float]
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 100
 # A table has too few letters to tell more apart: cp1250, GB18030 and Shift-JIS are each picked
-# for some Western files, and cp1251 for some in UTF-8.
+# for some Western files, and cp1251 for some in UTF-8. GB2312 reads most Chinese files.
 _ENCODINGS = [
-    *("ascii", "utf_8", "cp1252"),
+    *("ascii", "utf_8", "cp1252", "gb2312"),
     *(f"utf_{bits}{order}" for bits in (16, 32) for order in ("", "_le", "_be")),
 ]
 _NAME_IT = "Name its encoding with --encoding, such as cp1250, gb18030 or shift-jis."
