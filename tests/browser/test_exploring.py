@@ -61,19 +61,18 @@ def test_the_map_places_textures_along_named_axes_and_opens_them(page, server):
     first.hover()
     page.mouse.wheel(0, -300)
     expect(page).to_have_url(re.compile(r"_2\.00$"))
-    tile = page.get_by_title(name, exact=True)
-    expect(tile).to_be_in_viewport()
-    tile.hover()
-    before = view_of(page)
-    page.mouse.down()
-    page.mouse.move(frame["x"] + frame["width"] / 2, frame["y"] + frame["height"] / 2, steps=3)
-    page.mouse.up()
-    assert "texture" not in page.evaluate("location.hash")
-    assert view_of(page)[2] == before[2]
+    expect(page.get_by_title(name, exact=True)).to_be_in_viewport()
     page.locator("#frame").press("0")
     for key in ("+", "ArrowRight"):
         page.keyboard.press(key)
     assert view_of(page) == pytest.approx([0.6, 0.5, 2])
+    y = frame["y"] + frame["height"] / 2
+    page.mouse.move(frame["x"] + frame["width"] * 0.3, y)
+    page.mouse.down()
+    page.mouse.move(frame["x"] + frame["width"] * 0.7, y, steps=3)
+    page.mouse.up()
+    assert view_of(page) == pytest.approx([0.4, 0.5, 2], abs=0.005)
+    assert page.evaluate("location.hash") == ""
     button(page, "Show the whole map").click()
     page.locator("#plane a").first.click()
     button(page, "More like this").click()
