@@ -146,6 +146,7 @@ def test_a_worker_refits_once_changes_settle_and_does_not_repeat_itself(stocked)
     cancel_job(stocked, list_jobs(stocked)[0].id)
     refresher.look(100)
     assert started() == 1
+    assert not describe_trust(stocked, "all").refitting
     restarted = refreshing.Refresher(stocked)
     restarted.look(0)
     restarted.look(refreshing.QUIET_SECONDS)

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -7,10 +7,8 @@ from typer import Argument, Option
 from texsense.cli.jobs import await_estimates, run_with_progress
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
+from texsense.cli.search_options import refreshed_library
 from texsense.errors import BadInput
-
-if TYPE_CHECKING:
-    from texsense.runtime.library import Library
 
 app = typer.Typer(help="Check, correct and improve the estimates.", no_args_is_help=True)
 
@@ -22,7 +20,7 @@ def trust(group: GroupName = "all", as_json: AsJson = False) -> None:
     """Show how well each attribute's estimates match the group's ratings."""
     from texsense.estimates.trust import describe_trust
 
-    found = describe_trust(_refreshed_library(), group)
+    found = describe_trust(refreshed_library(), group)
     if as_json:
         return print_json(found)
     return print_table(
@@ -65,7 +63,7 @@ def suggest(
     from texsense.estimates.suggestions import suggest_textures
 
     found = suggest_textures(
-        _refreshed_library(), group, count=count, collection=collection, attribute=attribute
+        refreshed_library(), group, count=count, collection=collection, attribute=attribute
     )
     if as_json:
         return print_json(found)
@@ -93,7 +91,7 @@ def image(file: Path, group: GroupName = "all", as_json: AsJson = False) -> None
     """Estimate an image's values without importing it."""
     from texsense.estimates.dropped import estimate_image
 
-    found = estimate_image(_refreshed_library(), file.read_bytes(), group)
+    found = estimate_image(refreshed_library(), file.read_bytes(), group)
     if as_json:
         return print_json(found)
     return print_table(
@@ -103,12 +101,6 @@ def image(file: Path, group: GroupName = "all", as_json: AsJson = False) -> None
             for key, value in found.values.items()
         ),
     )
-
-
-def _refreshed_library() -> "Library":
-    library = open_library()
-    await_estimates(library)
-    return library
 
 
 def _correction(term: str) -> tuple[str, float | None]:

@@ -11,6 +11,7 @@ from texsense.estimates.staleness import is_up_to_date
 from texsense.ratings.attributes import Attribute, list_attributes
 from texsense.ratings.groups import ALL, PERSONAL, get_group
 from texsense.ratings.wording import counted
+from texsense.runtime.jobs.records import list_jobs
 from texsense.runtime.library import Library
 
 Method = Literal["prior", "learned", "none"]
@@ -45,7 +46,9 @@ class Trust(BaseModel):
 
 
 def describe_trust(library: Library, group_name: str) -> Trust:
-    refitting = not is_up_to_date(library)
+    latest = list_jobs(library, kind="estimate", limit=1)
+    has_stopped = any(job.status in ("failed", "cancelled") for job in latest)
+    refitting = not (has_stopped or is_up_to_date(library))
     with library.database.read() as connection:
         group = get_group(connection, group_name)
         card = get_record(connection, group.key).card
