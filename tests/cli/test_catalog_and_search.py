@@ -3,7 +3,18 @@ import json
 import pandas as pd
 import pytest
 
-from tests.support import cli_json, image_bytes, rate, run_cli, running_server, write_images
+from tests.support import (
+    cli_json,
+    image_bytes,
+    import_path,
+    rate,
+    run_cli,
+    running_server,
+    write_images,
+)
+from texsense.features.tables import features
+from texsense.runtime.jobs.records import cancel_job, create_job
+from texsense.workflows.estimating import refit_request
 
 
 def test_from_import_to_delete(library, tmp_path):
@@ -70,3 +81,16 @@ def test_real_ratings_rank_exactly_in_a_server_that_was_already_up(library, real
     assert hits == sorted(hits, key=lambda hit: (hit["distance"], hit["id"]))
     command = ["search", "glossiness=5", "softness=2", "--group", "gray", "-k", 300]
     assert cli_json(library, *command) == answer
+
+
+def test_a_search_runs_an_overdue_refit_unless_the_user_cancelled_the_last(library, tmp_path):
+    import_path(library, write_images(tmp_path / "mine", ["a.png"]))
+
+    def search_without_measures():
+        with library.database.write() as connection:
+            connection.execute(features.delete())
+        return run_cli(library, "search", "contrast=5", "--json")
+
+    assert json.loads(search_without_measures().stdout)["total"] == 1
+    cancel_job(library, create_job(library, refit_request(library, None)).id)
+    assert "lag behind" in search_without_measures().stderr

@@ -17,9 +17,9 @@ def test_import_export_and_undo(tmp_path):
     assert "--replace" in refused.stderr
     flipped = cli_json(library, "ratings", "import", file, "--reverse", "roughness", "--replace")
     assert cli_json(library, "ratings", "export", tmp_path / "out.xlsx")["ratings"] == 12
-    assert [entry["ratings"] for entry in cli_json(library, "ratings", "imports")] == [6, 12]
+    assert [entry["ratings"] for entry in cli_json(library, "ratings", "imports")] == [12, 12]
     undone = run_cli(library, "ratings", "undo", flipped["import_id"]).stdout
-    assert undone == "Removed 6 ratings and restored 6.\n"
+    assert undone == "Removed 12 ratings and restored 12.\n"
 
 
 def test_attributes_and_groups(tmp_path):

@@ -44,11 +44,16 @@ def run_with_progress(library: "Library", request: "JobRequest") -> dict[str, An
         return run_to_end(library, request, show)
 
 
-def await_estimates(library: "Library") -> None:
+def await_estimates(library: "Library", *, only_if_nobody_will: bool = False) -> None:
     """A refit that fails is no reason for the command to: its own work is sound."""
-    from texsense.workflows.estimating import refresh_request
+    from texsense.workflows.estimating import is_refit_seen_to, refresh_request
 
-    if outdated := refresh_request(library):
+    outdated = refresh_request(library)
+    if outdated and only_if_nobody_will and is_refit_seen_to(library):
+        remark(
+            "Estimates lag behind the latest changes; `texsense estimates refit` waits for them."
+        )
+    elif outdated:
         try:
             run_with_progress(library, outdated)
         except TexsenseError as error:

@@ -53,7 +53,7 @@ def id_or_image(text: str, *, field: str) -> int | bytes:
 
 def refreshed_library() -> "Library":
     library = open_library()
-    await_estimates(library)
+    await_estimates(library, only_if_nobody_will=True)
     return library
 
 

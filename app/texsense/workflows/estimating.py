@@ -21,7 +21,7 @@ from texsense.features.measures import (
 from texsense.ratings.groups import get_group, list_groups
 from texsense.runtime.database import in_batches
 from texsense.runtime.jobs.context import JobContext
-from texsense.runtime.jobs.records import JobRequest
+from texsense.runtime.jobs.records import JobRequest, list_jobs
 from texsense.runtime.library import Library
 from texsense.vision.decoding import decode
 from texsense.workflows.import_run import TEXTURES_PER_STEP, THREADS
@@ -34,6 +34,14 @@ def refresh_request(library: Library) -> JobRequest | None:
     if not unmeasured and is_up_to_date(library):
         return None
     return JobRequest(kind="estimate", title="Update the estimates", params={})
+
+
+def is_refit_seen_to(library: Library) -> bool:
+    """A worker will run it, or the user chose to stop the last one."""
+    from texsense.runtime.jobs.queue import worker_is_up
+
+    latest = list_jobs(library, kind="estimate", limit=1)
+    return worker_is_up(library) or any(job.status == "cancelled" for job in latest)
 
 
 def refit_request(library: Library, group: str | None) -> JobRequest:
