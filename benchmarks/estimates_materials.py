@@ -17,9 +17,10 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from texsense.estimates.fitting import fit_predictor
-from texsense.estimates.predictor import BACKBONE, Features, join_features
+from texsense.estimates.predictor import Features, join_features
 from texsense.estimates.suggestions import pick_rows
 from texsense.features.measures import MEASURED_SIDE
+from texsense.features.networks import DINOV2
 from texsense.vision.backbones.extractor import Extractor
 from texsense.vision.decoding import decode
 from texsense.vision.measures import measure
@@ -48,7 +49,7 @@ def load_materials(with_backbone: bool) -> Materials:
     backbone = None
     if with_backbone:
         with tempfile.TemporaryDirectory() as cache:
-            extractor = Extractor(BACKBONE, cache_dir=Path(cache))
+            extractor = Extractor(DINOV2, cache_dir=Path(cache))
             backbone = np.stack(list(extractor.embed_all([path.read_bytes for path in paths])))
     return Materials(heading[1:], np.array([row[1:] for row in rows], float), measures, backbone)
 

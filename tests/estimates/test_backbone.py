@@ -28,7 +28,7 @@ def use_weights(tmp_path, monkeypatch):
     def use(seed):
         weights = tiny.write_weights(tmp_path / f"{seed}.safetensors", seed)
         spec = BackboneSpec(tiny.BACKBONE, (1, 2, 3, 4), 32, weights)
-        monkeypatch.setattr(backbone, "BACKBONE", spec)
+        monkeypatch.setattr(backbone, "DINOV2", spec)
 
     return use
 

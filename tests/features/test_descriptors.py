@@ -6,7 +6,6 @@ from tests.classifiers.tiny import RECIPE, swatch, write_swatches, write_weights
 from tests.support import InlineJob, import_path
 from texsense.classifiers.recipes import bundled_recipe, list_recipes
 from texsense.errors import Conflict
-from texsense.estimates.predictor import BACKBONE
 from texsense.features.descriptors import descriptors, get_descriptor
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
@@ -16,8 +15,7 @@ from texsense.search.similar import SimilarFinder
 from texsense.workflows.indexing import describe_file, index_request, needs_indexing, run_index
 
 
-def test_networks_share_their_features_with_classifiers_and_estimates():
-    assert get_descriptor("dinov2").spec == BACKBONE
+def test_networks_share_their_features_with_classifiers():
     for name in descriptors().keys() & {recipe.name for recipe in list_recipes()}:
         assert get_descriptor(name).spec == bundled_recipe(name).descriptor.spec(None)
     assert "beitv2" in descriptors()

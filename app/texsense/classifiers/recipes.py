@@ -2,33 +2,22 @@
 
 import tomllib
 from pathlib import Path
-from typing import Literal
 
-from pydantic import BaseModel, Field, PositiveInt, ValidationError
+from pydantic import BaseModel, ValidationError
 
 from texsense.errors import BadInput
+from texsense.features.networks import RecipeNetwork
 from texsense.runtime.resources import RECIPES
-from texsense.vision.backbones.spec import BackboneSpec
 from texsense.vision.heads import MlpSettings
 
 DEFAULT_RECIPE = "beitv2"
 FALLBACK_RECIPE = "convnext"
 
 
-class BackboneDescriptor(BaseModel, frozen=True, extra="forbid"):
-    kind: Literal["backbone"] = "backbone"
-    backbone: str
-    layers: tuple[PositiveInt, ...] = Field(min_length=1)
-    size: int = Field(default=224, ge=32, le=1024)
-
-    def spec(self, weights: Path | None) -> BackboneSpec:
-        return BackboneSpec(self.backbone, tuple(sorted(set(self.layers))), self.size, weights)
-
-
 class Recipe(BaseModel, frozen=True, extra="forbid"):
     name: str
     description: str = ""
-    descriptor: BackboneDescriptor
+    descriptor: RecipeNetwork
     head: MlpSettings = MlpSettings()
 
 

@@ -12,9 +12,9 @@ from texsense.catalog.files import read_main_file
 from texsense.catalog.renditions import thumbnail
 from texsense.catalog.tables import textures
 from texsense.errors import TexsenseError
-from texsense.estimates.predictor import BACKBONE
 from texsense.features.cache import Vector
 from texsense.features.extraction import extract_features
+from texsense.features.networks import DINOV2
 from texsense.features.pool import backbone_pool
 from texsense.runtime.library import Library
 from texsense.vision.backbones.spec import WeightsUnavailable
@@ -28,7 +28,7 @@ class Backbone:
     def __init__(self, library: Library) -> None:
         self._library = library
         self._pool = backbone_pool(library.settings)
-        self._extractor = self._pool.extractor(BACKBONE)
+        self._extractor = self._pool.extractor(DINOV2)
 
     @cached_property
     def key(self) -> str | None:

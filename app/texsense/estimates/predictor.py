@@ -8,14 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from texsense.features.networks import DINOV2
 from texsense.ratings.attributes import HIGHEST, LOWEST
-from texsense.vision.backbones.spec import BackboneSpec
 from texsense.vision.measures import MEASURE_NAMES
 from texsense.vision.regression.kernels import Matrix, Standardizer, block_distances, likeness
 
 Floats = NDArray[np.float64]
 
-BACKBONE = BackboneSpec("vit_small_patch14_dinov2.lvd142m", (8, 10, 11, 12), size=336)
 # With fewer, no check can tell learning from luck.
 FEWEST_RATED = 10
 
@@ -68,7 +67,7 @@ class Features(NamedTuple):
 def join_features(measures: Matrix, backbone: Matrix | None) -> Features:
     blocks = [measures[:, _IS_TONE_OR_COLOUR], measures[:, ~_IS_TONE_OR_COLOUR]]
     if backbone is not None:
-        blocks += np.hsplit(backbone, len(BACKBONE.layers))
+        blocks += np.hsplit(backbone, len(DINOV2.layers))
     return Features(np.hstack(blocks), [block.shape[1] for block in blocks])
 
 

@@ -7,6 +7,7 @@ from functools import cache
 from texsense.errors import BadInput, Conflict
 from texsense.features.cache import Vector
 from texsense.features.measures import COLOUR, IMPORT_FEATURES, MEASURED_SIDE, MEASURES
+from texsense.features.networks import DINOV2, RecipeNetwork
 from texsense.features.pool import backbone_pool
 from texsense.runtime.library import Library
 from texsense.runtime.resources import RECIPES
@@ -15,7 +16,6 @@ from texsense.vision.backbones.weights import HUB_FILE, find_publication
 from texsense.vision.decoding import decode
 
 DEFAULT_DESCRIPTOR = "measures"
-DINOV2 = BackboneSpec("vit_small_patch14_dinov2.lvd142m", (8, 10, 11, 12), size=336)
 
 
 @dataclass(frozen=True)
@@ -94,10 +94,8 @@ def descriptors() -> dict[str, Descriptor]:
     ]
     for path in sorted(RECIPES.glob("*.toml")):
         table = tomllib.loads(path.read_text("utf-8"))["descriptor"]
-        if table["kind"] == "backbone":
-            spec = BackboneSpec(table["backbone"], tuple(table["layers"]), table["size"])
-            about = f"The network that the {path.stem} recipe classifies with."
-            listed.append(BackboneDescriptor(path.stem, about, spec))
+        about = f"The network that the {path.stem} recipe classifies with."
+        listed.append(BackboneDescriptor(path.stem, about, RecipeNetwork(**table).spec(None)))
     return {descriptor.name: descriptor for descriptor in listed}
 
 
