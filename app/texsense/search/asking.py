@@ -1,4 +1,4 @@
-"""Merges a query's three ways to set values: an example, then words, then numbers."""
+"""Merges a query's ways to set values: an example, starting values, then words, then numbers."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from texsense.errors import BadInput, NotFound
-from texsense.search.query import Query, resolve_values, resolve_weights
+from texsense.search.query import Query, resolve_start, resolve_values, resolve_weights
 from texsense.search.space import Space
 from texsense.search.words import Reading, read_words, values_for
 
@@ -25,10 +25,11 @@ def what_is_asked(space: Space, query: Query, example: Mapping[str, float] | Non
     if query.like is not None:
         example = _values_of(space, query.like)
     # An attribute that few textures have would shut all the others out.
-    start = example and {k: example[k] for k in space.common_keys if k in example}
+    common = example and {k: example[k] for k in space.common_keys if k in example}
+    start = {**(common or example or {}), **resolve_start(query, space.attributes)}
     reading = read_words(query.words, space.attributes) if query.words else Reading()
     wishes = [wish for wish in reading.wishes if wish.key not in explicit]
-    values = values_for(wishes, start or example or {}) | explicit
+    values = values_for(wishes, start) | explicit
     targets = {key: values[key] for key in space.keys if key in values}
     weights = resolve_weights(query, space.attributes)
     return Asked(

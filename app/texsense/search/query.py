@@ -16,7 +16,7 @@ from texsense.vision.colour import COLOUR_NAMES
 MAX_RESULTS = 10_000
 MAX_WEIGHT = 1e6
 # The fields of a Query that go by attribute, and how their pairs begin.
-PREFIXES = {"weights": "weight.", "min": "min.", "max": "max.", "values": ""}
+PREFIXES = {"weights": "weight.", "min": "min.", "max": "max.", "start": "start.", "values": ""}
 
 _Text = Annotated[str, Field(pattern="^[^\\x00]*$", max_length=1000)]
 _Id = Annotated[int, Field(ge=0, lt=2**31)]
@@ -38,6 +38,9 @@ class Query(BaseModel, extra="forbid", frozen=True):
     )
     like: _Id | None = Field(
         default=None, description="Start from this texture's values, and leave it out."
+    )
+    start: _Points = Field(
+        default_factory=dict, description="Values that words such as 'more regular' go on from."
     )
     min: _Points = Field(
         default_factory=dict, description="Only textures with at least this value."
@@ -64,6 +67,10 @@ class Query(BaseModel, extra="forbid", frozen=True):
     )
     k: int = Field(default=20, ge=1, le=MAX_RESULTS, description="How many results to give.")
     offset: int = Field(default=0, ge=0, lt=2**31, description="How many to pass over first.")
+
+    @property
+    def uses_estimates(self) -> bool:
+        return self.source == "any" and self.study is None
 
 
 _OPTIONS = sorted(RESERVED_KEYS & Query.model_fields.keys())
@@ -94,6 +101,10 @@ def parse_query(pairs: Iterable[tuple[str, Any]]) -> Query:
 
 def resolve_values(query: Query, attributes: Sequence[Attribute]) -> dict[str, float]:
     return _points(query.values, attributes, PREFIXES["values"])
+
+
+def resolve_start(query: Query, attributes: Sequence[Attribute]) -> dict[str, float]:
+    return _points(query.start, attributes, PREFIXES["start"])
 
 
 def resolve_weights(query: Query, attributes: Sequence[Attribute]) -> dict[str, float]:

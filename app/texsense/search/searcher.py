@@ -92,8 +92,7 @@ class Searcher:
             yield Selection(connection, space, passes_filters(connection, space, query))
 
     def _current_space(self, connection: sa.Connection, query: Query) -> Space:
-        with_estimates = query.source == "any" and query.study is None
-        view = View(group_key_for(query.group), query.study, with_estimates)
+        view = View(group_key_for(query.group), query.study, query.uses_estimates)
         # The transaction's first query is under the lock, so no kept space is newer than it.
         with self._loading:
             revision = current_revision(connection)

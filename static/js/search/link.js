@@ -12,18 +12,18 @@ export function readSearch() {
 }
 
 /**
- * Turns a link's `words` and `like` into slider values, which the user can then move or turn off.
+ * Turns a link's `words`, `like` and `start.KEY` into slider values, which the user can then move.
  * Resolves to the words that were not understood.
  */
 export async function spellOutLink() {
   const query = readSearch();
-  if (!query.has("words") && !query.has("like")) return [];
+  const indirect = [...query.keys()].filter((name) => /^(words$|like$|start\.)/.test(name));
+  if (!indirect.length) return [];
   // A faulty link stays as it is, and the results say what is wrong with it.
   const answer = await get("/retrieve", [...forRetrieve(query), ["k", 1]]).catch(() => null);
   if (!answer) return [];
   if (query.has("like")) query.set("example", query.get("like"));
-  query.delete("like");
-  query.delete("words");
+  for (const name of indirect) query.delete(name);
   applyReading(query, answer);
   replaceQuery(query);
   return answer.unknown_words;

@@ -11,6 +11,7 @@ from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
 
 MINE = "corrections-by-me"
+JSON = {"Content-Type": "application/json"}
 
 
 def test_corrections_stay_out_of_all_and_can_be_withdrawn(client, library, tmp_path):
@@ -35,8 +36,29 @@ def test_corrections_stay_out_of_all_and_can_be_withdrawn(client, library, tmp_p
 
     refused = [put({"contrast": 10}), put({"contrast": True}), put({"nope": 3}, person="x")]
     refused += [put({"contrast": 3}, person="?!"), put({"contrast": 3}, id=99)]
-    assert [answer.status_code for answer in refused] == [422, 422, 422, 422, 404]
+    refused += [put({"contrast": None}, person="a typo")]
+    half_a_character = {"content": '{"values": {"\\ud800": 30}}', "headers": JSON}
+    refused += [client.put("/textures/1/corrections", **half_a_character)]
+    assert [answer.status_code for answer in refused] == [422, 422, 422, 422, 404, 422, 422]
     assert len(client.get("/groups").json()["items"]) == 4
+
+
+def test_only_the_owner_sees_a_personal_groups_values(client, library, tmp_path):
+    add_textures(library, tmp_path / "images", 2)
+    client.put("/textures/1/corrections", json={"person": "Ann", "values": {"contrast": 2}})
+
+    def statuses(group):
+        paths = ["/retrieve", "/vectors", "/scales", "/map", "/estimates/trust"]
+        answers = [client.get(path, params={"group": group}) for path in paths]
+        answers.append(client.get("/similar", params={"group": group, "id": 2}))
+        answers.append(client.post("/retrieve", json={"queries": [{"group": group}]}))
+        return {answer.status_code for answer in answers}
+
+    assert statuses("corrections-by-ann") == {200}
+    del client.headers["Authorization"]
+    assert statuses("art") == {200}
+    for spelling in ("corrections-by-ann", "Corrections by Ann", "corrections_by_ann" + "!" * 300):
+        assert statuses(spelling) == {401}
 
 
 def test_exported_corrections_stay_personal_in_another_library(client, library, tmp_path):

@@ -29,6 +29,16 @@ def ids(answer):
     return [item["id"] for item in answer.get("results", answer.get("items"))]
 
 
+def test_words_go_on_from_starting_values(get, client):
+    start = "/retrieve?start.regularity=2&start.roughness=rough"
+    assert get(f"{start}&words=more regular")["query"] == {"roughness": 1, "regularity": 4}
+    assert get(f"{start}&words=regular")["query"] == {"roughness": 1, "regularity": 8}
+    over_example = get("/retrieve?source=rated&like=2&start.contrast=6&words=bolder")
+    assert over_example["query"] == {"contrast": 8, "roughness": 6}
+    for url in ("/retrieve?start.contrast=10", "/vectors?start.contrast=5"):
+        assert client.get(url).json()["error"]["field"] == "start.contrast"
+
+
 def test_numbers_win_over_words_and_words_over_the_example(get, client):
     rated = "/retrieve?source=rated&like=2"
     assert get(rated)["query"] == {"contrast": 3, "roughness": 6}

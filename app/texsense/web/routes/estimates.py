@@ -1,7 +1,7 @@
 import asyncio
 from typing import Annotated
 
-from fastapi import Query, UploadFile
+from fastapi import Query, Request, UploadFile
 from pydantic import BaseModel, StrictFloat
 
 from texsense.classifiers.backlog import MAX_REQUEST_MB
@@ -14,6 +14,7 @@ from texsense.runtime.jobs.queue import submit
 from texsense.runtime.jobs.records import Job
 from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary, Worker
+from texsense.web.routes.search import check_may_see
 from texsense.web.routing import guarded_router
 from texsense.workflows.estimating import refit_request
 
@@ -31,8 +32,11 @@ class NewCorrections(BaseModel, extra="forbid"):
 
 
 @searching.post("/estimates")
-async def estimate_image(worker: Worker, file: UploadFile, group: str = ALL) -> ImageEstimates:
+async def estimate_image(
+    request: Request, worker: Worker, file: UploadFile, group: str = ALL
+) -> ImageEstimates:
     """An image's values, estimated as a texture's are. The image is not stored."""
+    check_may_see(request, group)
     async with _turns:
         call = worker.call("estimate", await file.read(), group)
         answer: ImageEstimates = await asyncio.wrap_future(call)
@@ -40,8 +44,9 @@ async def estimate_image(worker: Worker, file: UploadFile, group: str = ALL) -> 
 
 
 @searching.get("/estimates/trust")
-def trust(library: CurrentLibrary, group: str = ALL) -> Trust:
+def trust(request: Request, library: CurrentLibrary, group: str = ALL) -> Trust:
     """How well each attribute's estimates match the group's ratings, in cross-validation."""
+    check_may_see(request, group)
     return describe_trust(library, group)
 
 

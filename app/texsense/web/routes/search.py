@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from texsense.errors import BadInput, TexsenseError, TooLarge
+from texsense.ratings.corrections import is_personal
 from texsense.search.answers import Results, Vectors, as_results, as_vectors
 from texsense.search.query import MAX_RESULTS, PREFIXES, Query, parse_query
 from texsense.search.searcher import Searcher
@@ -14,7 +15,7 @@ from texsense.web.access import Access
 from texsense.web.routing import guarded_router
 
 MAX_QUERIES = 1000
-_RANKING_OPTIONS = ("values", "weights", "words", "like", "k")
+_RANKING_OPTIONS = ("values", "weights", "words", "like", "start", "k")
 MAX_RESULTS_IN_ALL = 50_000
 
 # These routes take parameters for each attribute, so they can't declare them all.
@@ -65,6 +66,7 @@ def retrieve_many(request: Request, batch: Batch) -> Response:
         )
     answers = []
     for number, query in enumerate(batch.queries):
+        check_may_see(request, query.group)
         try:
             answers.append(as_results(searcher_of(request).search(query)))
         except TexsenseError as error:
@@ -94,7 +96,15 @@ def vectors(
 
 
 def url_query(request: Request, *, without: Container[str] = ()) -> Query:
-    return parse_query(p for p in request.query_params.multi_items() if p[0] not in without)
+    query = parse_query(p for p in request.query_params.multi_items() if p[0] not in without)
+    check_may_see(request, query.group)
+    return query
+
+
+def check_may_see(request: Request, group: str) -> None:
+    """A personal group's values are one person's own answers, even where searching is public."""
+    if is_personal(group):
+        request.app.state.policy.check(request, Access.OWNER)
 
 
 def searcher_of(request: Request) -> Searcher:
