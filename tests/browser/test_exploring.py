@@ -131,6 +131,30 @@ def test_a_correction_goes_into_a_personal_group_and_can_be_withdrawn(page, serv
     assert rated_values(server, OWN_GROUP, texture_id) == {"roughness": 1}
 
 
+def test_each_name_has_its_own_corrections_and_is_remembered(page, server):
+    texture_id = ranking(server, "")[-2]["id"]
+    page.goto(f"/#texture={texture_id}")
+    dialog = page.get_by_role("dialog")
+    name = dialog.get_by_label("Your name")
+    button(dialog, "Correct").click()
+    name.fill("Zoë B.")
+    slider(dialog, "Contrast").press("End")
+    button(dialog, "Save").click()
+    expect(dialog.get_by_role("status")).to_contain_text("Corrections by Zoë B.")
+
+    page.reload()
+    button(dialog, "Correct").click()
+    expect(name).to_have_value("Zoë B.")
+    expect(dialog.locator(".slider.on")).to_have_count(1)
+    name.fill("Kim")
+    expect(dialog.locator(".slider.on")).to_have_count(0)
+    slider(dialog, "Contrast").press("End")
+    button(dialog, "Save").click()
+    expect(dialog.get_by_role("status")).to_contain_text("Corrections by Kim")
+    for group in ("corrections-by-zoë-b", "corrections-by-kim"):
+        assert rated_values(server, group, texture_id) == {"contrast": 9}
+
+
 def test_a_suggestion_opens_in_the_form_and_leads_to_the_next(page, server):
     page.goto("/trust")
     first = page.locator(".tile").first

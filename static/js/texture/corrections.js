@@ -3,16 +3,10 @@ import { el } from "../shared/dom.js";
 import { onSubmit } from "../shared/forms.js";
 import { slider } from "../shared/slider.js";
 import { notice } from "../shared/states.js";
-
-// The server's key for its default person, who is whoever corrects in the browser.
-const OWN_GROUP = "corrections-by-me";
-
-export function ownGroup(groups) {
-  return groups.find(({ key }) => key === OWN_GROUP);
-}
+import { ownGroup, rememberedPerson, rememberPerson } from "./person.js";
 
 export async function ownCorrections(texture, groups) {
-  const group = ownGroup(groups)?.key;
+  const group = ownGroup(groups);
   if (!group) return {};
   const { items } = await get("/vectors", { group, source: "rated", id: texture.id });
   return items[0]?.values ?? {};
@@ -20,7 +14,11 @@ export async function ownCorrections(texture, groups) {
 
 /** Only the sliders that the user touches are sent, so an estimate never turns into a rating. */
 export function correctionForm(texture, { attributes, values, own, onSaved }) {
-  const changes = {};
+  const person = rememberedPerson();
+  const name = el("input", { name: "person", value: person.name, autocomplete: "nickname" });
+  const touched = {};
+  // Under another name, the earlier values are someone else's.
+  const standing = () => (name.value.trim() === person.name ? own : {});
 
   function row(attribute) {
     const { key } = attribute;
@@ -29,13 +27,13 @@ export function correctionForm(texture, { attributes, values, own, onSaved }) {
       offText: key in values && !(key in own) ? `now ${values[key].toFixed(1)}` : "not set",
       offAction: "Withdraw",
       onChange(text) {
-        const value = text === null ? null : Number(text);
-        if (value === (own[key] ?? null)) delete changes[key];
-        else changes[key] = value;
-        control.show(value);
+        touched[key] = text === null ? null : Number(text);
+        show();
       },
     });
-    control.show(own[key] ?? null);
+    const show = () => control.show(key in touched ? touched[key] : (standing()[key] ?? null));
+    name.addEventListener("input", show);
+    show();
     return control.node;
   }
 
@@ -49,14 +47,19 @@ export function correctionForm(texture, { attributes, values, own, onSaved }) {
       "Move a slider to where you see this texture, or press its handle to agree. " +
         "Your values go into your own group and teach its estimates. They never count in the group All.",
     ),
+    el("label.field", {}, "Your name, if others correct here too", name),
     outcome,
     el("div", {}, attributes.map(row)),
   );
   onSubmit(form, async () => {
     outcome.scrollIntoView({ block: "center" });
-    if (!Object.keys(changes).length) return notice("info", "Nothing has changed yet.");
-    const json = { values: changes };
-    await onSaved(await request("PUT", `/textures/${texture.id}/corrections`, { json }));
+    const changes = Object.entries(touched).filter(([key, v]) => v !== (standing()[key] ?? null));
+    if (!changes.length) return notice("info", "Nothing has changed yet.");
+    const given = name.value.trim();
+    const json = { person: given || undefined, values: Object.fromEntries(changes) };
+    const saved = await request("PUT", `/textures/${texture.id}/corrections`, { json });
+    rememberPerson(given, saved.group);
+    await onSaved(saved);
   });
   return form;
 }
