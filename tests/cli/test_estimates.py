@@ -7,9 +7,10 @@ from tests.estimates.eyes import add_textures, rate_vividness
 from tests.support import cli_json
 from texsense.cli.main import app
 from texsense.errors import BadInput, TexsenseError
+from texsense.runtime.jobs.records import cancel_job, create_job
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
-from texsense.workflows import jobs
+from texsense.workflows import estimating, jobs
 
 
 @pytest.fixture
@@ -31,6 +32,27 @@ def test_commands_bring_the_estimates_up_to_date_with_no_server(run, tmp_path):
     assert len(json.loads(run("suggest", "--count", "3", "--json").stdout)["items"]) == 3
     with pytest.raises(BadInput, match="not an attribute and a number"):
         run("correct", "1", "contrast")
+
+
+def test_a_search_waits_for_no_refit_that_it_does_not_need_or_cause(run, monkeypatch):
+    def search(*options):
+        arguments = ["search", "contrast=5", *options]
+        return CliRunner().invoke(app, arguments, catch_exceptions=False).stderr
+
+    started = []
+    monkeypatch.setattr(jobs, "run_to_end", lambda *args: started.append(args))
+    library = Library(Settings())
+    search("--source", "rated")
+    with monkeypatch.context() as served:
+        served.setattr("texsense.runtime.jobs.queue.worker_is_up", lambda _: True)
+        assert "lag behind" in search()
+    assert not started
+
+    search()
+    assert len(started) == 1
+    cancel_job(library, create_job(library, estimating.refresh_request(library)).id)
+    assert "lag behind" in search()
+    assert len(started) == 1
 
 
 def test_a_failed_refit_is_reported_and_stops_no_command(run, monkeypatch):

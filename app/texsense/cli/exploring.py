@@ -55,7 +55,7 @@ def scales(
     query = shared.query_from(
         group=group, source=source, study=study, collection=collection, label=label, colour=colour
     )
-    with Searcher(shared.refreshed_library()).select(query) as selection:
+    with Searcher(shared.refreshed_library(query)).select(query) as selection:
         found = describe_scales(selection)
     if as_json:
         return print_json(found)
@@ -95,7 +95,7 @@ def map_(
     query = shared.query_from(
         group=group, source=source, study=study, collection=collection, label=label, colour=colour
     )
-    library = shared.refreshed_library()
+    library = shared.refreshed_library(query)
     with Searcher(library).select(query) as selection:
         found = describe_map(selection, Window(), limit)
     attributes, items = selection.space.attributes, found["items"]

@@ -58,7 +58,7 @@ def search(
         label=label,
         colour=colour,
     )
-    library = shared.refreshed_library()
+    library = shared.refreshed_library(query if image is None else None)
     answer = _answer(library, query, image)
     if answer.unknown_words:
         remark(f"Not understood, and left out: {', '.join(answer.unknown_words)}.")

@@ -51,9 +51,10 @@ def id_or_image(text: str, *, field: str) -> int | bytes:
     return path.read_bytes()
 
 
-def refreshed_library() -> "Library":
+def refreshed_library(query: "Query | None" = None) -> "Library":
     library = open_library()
-    await_estimates(library, only_if_nobody_will=True)
+    if query is None or query.uses_estimates:
+        await_estimates(library, only_if_nobody_will=True)
     return library
 
 
