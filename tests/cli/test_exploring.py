@@ -19,7 +19,7 @@ def run(tmp_path, monkeypatch):
     import_path(library, write_swatches(tmp_path / "set", each=3))
     rate(library, [("art", "r", n, "contrast", n) for n in (1, 2, 3)])
     rate(library, [("non-art", "r", n, "contrast", 10 - n) for n in (1, 2, 3)])
-    monkeypatch.setattr("texsense.cli.search_options.refreshed_library", lambda: library)
+    monkeypatch.setattr("texsense.cli.search_options.refreshed_library", lambda *_: library)
     monkeypatch.setenv("TEXSENSE_DATA_DIR", str(tmp_path / "library"))
     monkeypatch.chdir(tmp_path)
     return lambda *args: CliRunner().invoke(app, args, catch_exceptions=False)
