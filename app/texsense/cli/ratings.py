@@ -63,11 +63,11 @@ def import_(
     library = open_library()
     with file.open("rb") as content:
         summary = import_ratings(library, content, file.name, options)
-    await_estimates(library)
     if as_json:
         print_json(summary)
     else:
         _print_summary(summary)
+    await_estimates(library)
 
 
 def _print_summary(summary: "ImportSummary") -> None:

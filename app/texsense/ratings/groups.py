@@ -34,9 +34,8 @@ def list_groups(connection: sa.Connection) -> list[Group]:
 def get_group(connection: sa.Connection, name: str) -> Group:
     known = {group.key: group for group in list_groups(connection)}
     if group_key_for(name) not in known:
-        raise BadInput(
-            f"There is no group {name!r}.", field="group", mend=f"Use one of {', '.join(known)}."
-        )
+        public = ", ".join(key for key, group in known.items() if group.kind != PERSONAL)
+        raise BadInput(f"There is no group {name!r}.", field="group", mend=f"Use one of {public}.")
     return known[group_key_for(name)]
 
 

@@ -28,6 +28,7 @@ from texsense.web.routes import (
     similar,
     textures,
 )
+from texsense.web.turns import Turns
 from texsense.workflows.worker import serve_as_child
 
 
@@ -47,6 +48,7 @@ def create_app(
     app.state.library = library
     app.state.searcher = Searcher(library)
     app.state.similar = SimilarFinder(library, app.state.searcher)
+    app.state.dropped_images = Turns()
     app.state.is_demo = is_demo
     app.state.policy = AccessPolicy(
         owner_token(settings), bound_to_loopback, settings.public_search, settings.public_classify

@@ -57,6 +57,7 @@ def test_only_the_owner_sees_a_personal_groups_values(client, library, tmp_path)
     assert statuses("corrections-by-ann") == {200}
     del client.headers["Authorization"]
     assert statuses("art") == {200}
+    assert "by-ann" not in client.get("/groups").text + client.get("/retrieve?group=x").text
     for spelling in ("corrections-by-ann", "Corrections by Ann", "corrections_by_ann" + "!" * 300):
         assert statuses(spelling) == {401}
 

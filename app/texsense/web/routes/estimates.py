@@ -22,9 +22,6 @@ searching = guarded_router(Access.SEARCH, tag="Estimates", max_body_mb=MAX_REQUE
 owning = guarded_router(Access.OWNER, tag="Estimates")
 routers = [searching, owning]
 
-# Uploads wait on disk, so a crowd can't fill the memory.
-_turns = asyncio.Semaphore(2)
-
 
 class NewCorrections(BaseModel, extra="forbid"):
     person: str = "me"
@@ -37,7 +34,7 @@ async def estimate_image(
 ) -> ImageEstimates:
     """An image's values, estimated as a texture's are. The image is not stored."""
     check_may_see(request, group)
-    async with _turns:
+    async with request.app.state.dropped_images.take():
         call = worker.call("estimate", await file.read(), group)
         answer: ImageEstimates = await asyncio.wrap_future(call)
     return answer

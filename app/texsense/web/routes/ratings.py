@@ -3,14 +3,14 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Annotated
 
-from fastapi import Query, UploadFile
+from fastapi import Query, Request, UploadFile
 from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
 from texsense.ratings.attributes import Attribute, create_attribute, list_attributes
 from texsense.ratings.exporting import Format, export_ratings
 from texsense.ratings.files.limits import MAX_FILE_MB, MEGABYTE
-from texsense.ratings.groups import Group, create_group, list_groups
+from texsense.ratings.groups import PERSONAL, Group, create_group, list_groups
 from texsense.ratings.history import RatingImport, Undone, list_imports, undo_import
 from texsense.ratings.importing import ImportSummary, import_ratings
 from texsense.ratings.options import ImportOptions
@@ -56,10 +56,11 @@ def add_attribute(library: CurrentLibrary, attribute: NewAttribute) -> Attribute
 
 
 @searching.get("/groups")
-def get_groups(library: CurrentLibrary) -> Items[Group]:
-    """The groups of raters, after `all`, which pools them."""
+def get_groups(request: Request, library: CurrentLibrary) -> Items[Group]:
+    """The groups of raters, after `all`, which pools them. Personal ones need the token."""
+    is_owner = request.app.state.policy.allows(request, Access.OWNER)
     with library.database.read() as connection:
-        return Items(items=list_groups(connection))
+        return Items(items=[g for g in list_groups(connection) if is_owner or g.kind != PERSONAL])
 
 
 @owning.post("/groups", status_code=201)

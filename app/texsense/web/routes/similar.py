@@ -26,8 +26,6 @@ searching = guarded_router(Access.SEARCH, tag="Search", max_body_mb=MAX_REQUEST_
 owning = guarded_router(Access.OWNER, tag="Search")
 routers = [searching, owning]
 
-# Uploads wait on disk, so a crowd can't fill the memory.
-_turns = asyncio.Semaphore(2)
 
 _DescriptorName = Annotated[str, Parameter(description="One from /descriptors.")]
 
@@ -89,7 +87,7 @@ async def similar_to_image(
 ) -> Response:
     """The textures that look most like an image, which is not stored."""
     chosen, query = get_descriptor(descriptor), url_query(request, without=["descriptor"])
-    async with _turns:
+    async with request.app.state.dropped_images.take():
         content = await file.read()
         if isinstance(chosen, BackboneDescriptor):
             call = request.app.state.worker.call("describe", descriptor, content)
