@@ -5,9 +5,9 @@ about an hour on two cores. Features and scores are kept in --cache, so a later 
 """
 
 import numpy as np
-from inference_models import SPECS, argument_parser, data_files
 from sklearn.model_selection import LeaveOneGroupOut, StratifiedKFold
 
+from benchmarks.inference_models import SPECS, argument_parser, data_files
 from texsense.vision.backbones.checks import feature_errors
 from texsense.vision.backbones.engine import FORMS_VERSION
 from texsense.vision.backbones.extractor import TUNING_IMAGES, Extractor

@@ -73,7 +73,8 @@ class PlainTimm:
         batch_size, half = (8, torch.bfloat16) if kind == "cpu" else (64, torch.float16)
         indices = [layer - 1 for layer in self.spec.layers]
         rows = []
-        with torch.inference_mode(), torch.autocast(kind, half, enabled=autocast):
+        # Not inference_mode, under which autocast would cast the weights anew for each batch.
+        with torch.no_grad(), torch.autocast(kind, half, enabled=autocast):
             for start in range(0, len(files), batch_size):
                 images = np.stack([self._read(file) for file in files[start : start + batch_size]])
                 batch = torch.from_numpy(images).to(self.device).permute(0, 3, 1, 2)

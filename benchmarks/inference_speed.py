@@ -1,65 +1,94 @@
-"""Images a second from JPEG file to features: timm in float32, timm under autocast, and ours.
+"""Images a second from JPEG file to label: timm in float32, timm under autocast, and ours.
 
-The three take turns in one process, and the median round counts. Loading and conversion are left
-out; inference_startup.py measures those.
+Ours is what `texsense classify` runs, with an empty feature cache, so it also hashes the files and
+stores their features. The three take turns in one process, and the median round counts. Loading
+and conversion are left out; inference_startup measures those.
 """
 
+import tempfile
 import time
 from functools import partial
+from pathlib import Path
 from statistics import median
 
 import numpy as np
-from inference_models import SPECS, PlainTimm, argument_parser, data_files, timed_spec
 
-from texsense.vision.backbones.extractor import TUNING_IMAGES, Extractor
+from benchmarks.inference_models import PlainTimm, argument_parser, data_files, timed_spec
+from tests.support import InlineJob, write_images
+from texsense.classifiers.classifier import Classifier
+from texsense.classifiers.files import classify_paths
+from texsense.classifiers.recipes import bundled_recipe
+from texsense.classifiers.registry import find_model, read_files
+from texsense.features.pool import backbone_pool
+from texsense.features.tables import features
+from texsense.runtime.library import Library
+from texsense.runtime.settings import Settings
+from texsense.vision.backbones.extractor import TUNING_IMAGES
 from texsense.vision.backbones.machine import describe_hardware, resolve_device, usable_cores
 from texsense.vision.backbones.weights import find_weights
+from texsense.vision.heads import MlpHead
+from texsense.workflows.training import path_request, run_training, with_weights
 
 ROUNDS = 3
-SECONDS_A_TURN = 2.5
+SECONDS_A_TURN = 3
 
 
 def rates(contenders, files):
-    """Each one's images per second of the clock, and per second of processor time."""
     counts, timings = {}, {name: [] for name in contenders}
     for name, run in contenders.items():
         run(files[:8])
         started = time.perf_counter()
         run(files[:8])
-        counts[name] = 8 * max(2, round(SECONDS_A_TURN / (time.perf_counter() - started)))
+        batches = max(2, round(SECONDS_A_TURN / (time.perf_counter() - started)))
+        counts[name] = min(8 * batches, len(files))
     for _ in range(ROUNDS):
         for name, run in contenders.items():
-            chosen = [files[index % len(files)] for index in range(counts[name])]
-            clock, processor = time.perf_counter(), time.process_time()
-            run(chosen)
-            timings[name].append((time.perf_counter() - clock, time.process_time() - processor))
-    return [
-        [counts[name] / median(timing[kind] for timing in timings[name]) for name in contenders]
-        for kind in (0, 1)
-    ]
+            started = time.perf_counter()
+            run(files[: counts[name]])
+            timings[name].append(time.perf_counter() - started)
+    return [counts[name] / median(timings[name]) for name in contenders]
 
 
-def report(name, device, cache, files):
+def train(library, name, weights, scratch):
+    """On ten classes of noise, since speed doesn't depend on what the head has learned."""
+    folder = write_images(scratch / "noise", [f"{n % 10}/{n}.png" for n in range(20)])
+    request = path_request(name, folder, bundled_recipe(name))
+    request = with_weights(library, request, weights) if weights else request
+    run_training(library, InlineJob(), **request.params)
+    return find_model(library, name)
+
+
+def report(name, device, cache, files, scratch):
     spec = timed_spec(name, cache)
-    extractor = Extractor(spec, device=device, cache_dir=cache)
-    extractor.tune(np.stack([extractor.prepare(file) for file in files[:TUNING_IMAGES]]))
+    library = Library(
+        Settings(data_dir=scratch / "data", device=device, database_url=None, storage_url=None)
+    )
+    model = train(library, name, spec.weights, scratch)
+    extractor = Classifier(library, model).extractor()
+    extractor.tune(np.stack([extractor.prepare(file) for file in files[-TUNING_IMAGES:]]))
     plain = PlainTimm(spec, find_weights(spec, cache), device)
-    contenders = {
-        "float32": plain.features,
-        "autocast": partial(plain.features, autocast=True),
-        "ours": lambda files: list(extractor.embed_all([file.read_bytes for file in files])),
-    }
-    (eager, autocast, ours), (busy_eager, busy_autocast, busy_ours) = rates(contenders, files)
+    head = MlpHead.from_files(read_files(library, model))
+
+    def theirs(files, autocast=False):
+        return head.predict(plain.features(files, autocast))
+
+    def ours(files):
+        with library.database.write() as connection:
+            connection.execute(features.delete())
+        return classify_paths(library, model, files, lambda *_: None)
+
+    with backbone_pool(library.settings).lease(extractor):  # keeps it loaded between turns
+        contenders = {"float32": theirs, "autocast": partial(theirs, autocast=True), "ours": ours}
+        eager, autocast, fast = rates(contenders, files)
     print(
-        f"| {name} | {extractor.runtime} | {eager:.1f} | {autocast:.1f} | {ours:.1f} "
-        f"| {ours / eager:.1f}x | {ours / autocast:.1f}x "
-        f"| {busy_ours / busy_eager:.1f}x, {busy_ours / busy_autocast:.1f}x |",
+        f"| {name} | {extractor.runtime} | {eager:.1f} | {autocast:.1f} | {fast:.1f} "
+        f"| {fast / eager:.1f}x | {fast / autocast:.1f}x |",
         flush=True,
     )
 
 
 def main():
-    parser = argument_parser(__doc__, list(SPECS))
+    parser = argument_parser(__doc__, ["beitv2", "vit", "convnext"])
     parser.add_argument("--images", default="fmd", help="a folder in TEXSENSE_TEST_DATA")
     options = parser.parse_args()
     files = data_files(options.images)
@@ -67,11 +96,13 @@ def main():
     device = resolve_device(options.device)
     print(f"{describe_hardware(device)}, {usable_cores()} cores, {options.images}\n")
     print(
-        "| backbone | runtime | float32 | autocast | ours | ours / float32 | ours / autocast "
-        "| both by processor time |\n" + "|---" * 8 + "|"
+        "| backbone | runtime | float32 | autocast | ours | ours / float32 | ours / autocast |\n"
+        + "|---" * 7
+        + "|"
     )
     for name in options.backbones:
-        report(name, device, options.cache, files)
+        with tempfile.TemporaryDirectory() as scratch:
+            report(name, device, options.cache, files, Path(scratch))
 
 
 if __name__ == "__main__":

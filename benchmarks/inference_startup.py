@@ -10,8 +10,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from inference_models import PlainTimm, argument_parser, data_files, timed_spec
 
+from benchmarks.inference_models import PlainTimm, argument_parser, data_files, timed_spec
 from texsense.vision.backbones.extractor import TUNING_IMAGES, Extractor
 from texsense.vision.backbones.machine import resolve_device
 from texsense.vision.backbones.weights import find_weights

@@ -1,6 +1,6 @@
 """Times a ratings import, its repeat, its export and its undo, on random answers and SQLite.
 
-python benchmarks/ratings_import.py 100000 1000000
+python -m benchmarks.ratings_import 100000 1000000
 """
 
 import resource
@@ -10,8 +10,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.support import import_path, write_images
 from texsense.ratings.attributes import list_attributes

@@ -1,6 +1,6 @@
 """Times Top-20 in one process and thread, on synthetic values, beside NumPy and scikit-learn.
 
-python benchmarks/search_speed.py 10000 1000000
+python -m benchmarks.search_speed 10000 1000000
 
 Queries name any attributes with any weights, so no tree can be built ahead. scikit-learn is
 therefore timed with its brute-force search, fitted for each query.

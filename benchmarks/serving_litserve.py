@@ -23,6 +23,7 @@ class Classify(litserve.LitAPI):
         self.head = MlpHead.from_files(read_files(library, model))
         weights = find_weights(self.spec, library.settings.data_dir / "cache")
         self.network = load_network(self.spec, weights).to(device)
+        self.network.backbone.to(torch.bfloat16)  # once, where autocast would for every batch
 
     def decode_request(self, request):
         image = Image.open(request["file"].file).convert("RGB")
@@ -32,7 +33,7 @@ class Classify(litserve.LitAPI):
         return torch.from_numpy(np.stack(inputs)).to(self.device)
 
     def predict(self, pixels):
-        with torch.inference_mode(), torch.autocast(pixels.device.type, torch.bfloat16):
+        with torch.inference_mode():
             features = self.network(pixels)
         return self.head.probabilities(features.float().cpu().numpy()).tolist()
 

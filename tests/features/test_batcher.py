@@ -8,6 +8,8 @@ from tests.support import wait_for
 from texsense.features.batcher import Batcher
 from texsense.vision.backbones.extractor import TUNING_IMAGES
 
+UNFIT = 9000
+
 
 class GatedExtractor:
     """An image's features are its pixels. Batches and tuning wait at gates."""
@@ -27,6 +29,7 @@ class GatedExtractor:
     def tune(self, samples):
         self.tunings.append(samples)
         assert self.tuning_gate.wait(10)
+        return samples.min() != UNFIT
 
 
 def test_a_lone_image_runs_at_once_and_those_behind_it_share_batches():
@@ -71,3 +74,15 @@ def test_tuning_runs_once_beside_answers_after_enough_distinct_images():
     assert [samples.ravel().tolist() for samples in extractor.tunings] == [
         list(range(TUNING_IMAGES))
     ]
+
+
+def test_images_that_cannot_judge_a_form_give_way_to_later_ones():
+    extractor = GatedExtractor()
+    extractor.gate.set()
+    extractor.tuning_gate.set()
+    batcher = Batcher(extractor)
+    for first in (UNFIT, 0, 100):
+        for number in range(first, first + TUNING_IMAGES):
+            batcher.submit(np.array([number])).result(10)
+        wait_for(lambda: not batcher.tuning)
+    assert [samples.min() for samples in extractor.tunings] == [UNFIT, 0]

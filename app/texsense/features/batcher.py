@@ -69,7 +69,8 @@ class Batcher:
 
     def _tune(self, samples: Pixels) -> None:
         try:
-            self.extractor.tune(samples)
+            if not self.extractor.tune(samples):
+                self._samples = {}
         except Exception:
             logger.exception("Tuning %s failed; it keeps its runtime", self.extractor.spec.name)
         finally:

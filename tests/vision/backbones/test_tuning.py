@@ -1,9 +1,11 @@
 import errno
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,6 +118,23 @@ def test_forced_float32_and_a_repeated_image_convert_nothing(new, tmp_path):
     assert tuned(new(exact=True)).runtime == "torch-float32"
     new().tune(SAMPLES[[0] * TUNING_IMAGES])
     assert describe_inference(device="cpu", cache_dir=tmp_path)["backbones"] == []
+
+
+def test_one_scene_blank_images_and_a_lack_of_memory_give_no_verdict(new, tmp_path, monkeypatch):
+    rng = np.random.default_rng(0)
+    new().tune((SAMPLES[0] + rng.integers(-2, 3, SAMPLES.shape)).clip(0, 255).astype(np.uint8))
+    new().tune(np.zeros_like(SAMPLES) + rng.integers(0, 255, (len(SAMPLES), 1, 1, 3), np.uint8))
+    monkeypatch.setattr(conversion, "convert", fail(RuntimeError("can't allocate memory")))
+    tuned(new())
+    assert describe_inference(device="cpu", cache_dir=tmp_path)["backbones"] == []
+
+
+def test_a_loaded_backbone_outlives_its_weights_file(specs, tmp_path):
+    copy = Path(shutil.copy(specs[VIT].weights, tmp_path))
+    extractor = Extractor(replace(specs[VIT], weights=copy), device="cpu", cache_dir=tmp_path)
+    before = extractor.memory_bytes
+    copy.unlink()
+    assert extractor.memory_bytes == before
 
 
 def test_an_image_that_overflows_is_redone_in_float32(new, monkeypatch):

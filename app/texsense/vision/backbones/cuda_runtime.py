@@ -1,5 +1,6 @@
 """Half precision on CUDA. Two lanes take turns, so one's transfers overlap the other's work."""
 
+import logging
 import threading
 from collections import Counter
 from queue import SimpleQueue
@@ -16,6 +17,8 @@ from texsense.vision.backbones.torch_runtime import TorchRuntime
 _RUNS_BEFORE_CAPTURE = 3
 
 _one_capture = threading.Lock()
+
+logger = logging.getLogger(__name__)
 
 
 class CudaRuntime(TorchRuntime):
@@ -58,16 +61,19 @@ class _Lane:
         self._pinned.numpy()[:count] = batch
         with torch.cuda.device(self._stream.device), torch.cuda.stream(self._stream):
             self._input[:count].copy_(self._pinned[:count], non_blocking=True)
-            if rows not in self.graphs and self._runs[rows] >= _RUNS_BEFORE_CAPTURE:
-                self._runs[rows] = 0
-                self._capture(rows)
             if rows in self.graphs:
                 graph, output = self.graphs[rows]
                 graph.replay()
-            else:
-                output = self._network(self._input[:rows])
-                self._runs[rows] += 1
-            return np.asarray(output[:count].cpu())
+                return np.asarray(output[:count].cpu())
+            features = np.asarray(self._network(self._input[:rows])[:count].cpu())
+            self._runs[rows] += 1
+            # Right after a plain run, which gave this thread the handles that a capture can't make.
+            if self._runs[rows] == _RUNS_BEFORE_CAPTURE:
+                try:
+                    self._capture(rows)
+                except RuntimeError as error:
+                    logger.warning("Batches of %d run without a CUDA graph: %s", rows, error)
+            return features
 
     def _capture(self, rows: int) -> None:
         # A lane's graphs never run at once, and each result is read at once: they can share memory.

@@ -55,12 +55,12 @@ class Engine:
         return self._store is not None and self._verdict is None
 
     def run(self, batch: Pixels) -> Features:
-        fast = self._load_fast()
-        if fast is None:
-            return self._load_float32()[1].run(batch)
-        features = fast.run(batch)
+        with self._loading:
+            fast = self._load_fast()
+            runtime = fast or self._load_float32()[1]
+        features = runtime.run(batch)
         overflowed = ~np.isfinite(features).all(axis=1)
-        if overflowed.any():
+        if fast and overflowed.any():
             features[overflowed] = self._load_float32()[1].run(batch[overflowed])
         return features
 

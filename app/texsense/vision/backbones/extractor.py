@@ -1,6 +1,6 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +14,10 @@ from texsense.vision.backbones.records import fingerprint
 from texsense.vision.backbones.runtime import Features, Pixels
 from texsense.vision.backbones.spec import BackboneSpec
 from texsense.vision.backbones.tuning import (
-    FEWEST_TUNING_IMAGES,
     SMALLEST_TUNED_JOB,
     TUNING_IMAGES,
     batch_size_of,
+    can_judge,
     pays_off,
 )
 from texsense.vision.backbones.weights import digest_weights, find_publication, find_weights
@@ -45,16 +45,21 @@ class Extractor:
         self._cache_dir = cache_dir
         self._lock = threading.Lock()
         self._started: Engine | None = None
+        # Not cached properties: on Python 3.11 one download would hold up every extractor.
+        self._weights = cache(lambda: find_weights(spec, cache_dir))
+        self._weights_digest = cache(lambda: digest_weights(self._weights(), cache_dir))
+        # Kept, since a loaded backbone can outlive its file.
+        self._weights_bytes = cache(lambda: self._weights().stat().st_size)
 
-    @cached_property
+    @property
     def weights_digest(self) -> str:
-        return digest_weights(self._weights, self._cache_dir)
+        return self._weights_digest()
 
     @cached_property
     def licence(self) -> str:
         return find_publication(self.spec.name, self._cache_dir).licence
 
-    @cached_property
+    @property
     def cache_key(self) -> str:
         spec = self.spec
         return fingerprint(
@@ -78,7 +83,7 @@ class Extractor:
         """An estimate of the weights and working memory once loaded. Asking loads nothing."""
         weights_share = 0.75 if self._engine.form.weight_bits else 1.25
         images = self.parallel_batches * self.batch_size
-        return int(weights_share * self._weights.stat().st_size) + images * 400 * self.spec.size**2
+        return int(weights_share * self._weights_bytes()) + images * 400 * self.spec.size**2
 
     def prepare(self, source: bytes | Path) -> Pixels:
         size = self.spec.size
@@ -109,15 +114,14 @@ class Extractor:
                 on_progress(index + 1, len(sources))
             yield result
 
-    def tune(self, samples: Pixels) -> None:
-        """Converts and checks now, unless that is done or the images are too few to judge by."""
+    def tune(self, samples: Pixels) -> bool:
+        """Converts and checks now, unless that is done. False if it takes other images."""
         distinct = list(_by_content(samples).values())
-        if self._engine.needs_tuning() and len(distinct) >= FEWEST_TUNING_IMAGES:
+        if self._engine.needs_tuning():
+            if not can_judge(distinct):
+                return False
             self._engine.tune(self._engine.try_float32(np.stack(distinct)))
-
-    @cached_property
-    def _weights(self) -> Path:
-        return find_weights(self.spec, self._cache_dir)
+        return True
 
     @property
     def _engine(self) -> Engine:
@@ -125,7 +129,7 @@ class Extractor:
             if self._started is None:
                 device = resolve_device(self._device)
                 store = None if self._exact else form_store(self._cache_dir, self.cache_key, device)
-                self._started = Engine(self.spec, self._weights, device, store)
+                self._started = Engine(self.spec, self._weights(), device, store)
             return self._started
 
     def _load(self, source: Callable[[], bytes]) -> Pixels | TexsenseError:
@@ -147,13 +151,13 @@ class Extractor:
         errors = {at: item for at, item in loaded.items() if isinstance(item, TexsenseError)}
         images = {at: item for at, item in loaded.items() if not isinstance(item, TexsenseError)}
         distinct = _by_content(images.values())
-        if len(distinct) < FEWEST_TUNING_IMAGES:
+        if not can_judge(list(distinct.values())):
             rows = [self.embed(image[None])[0] for image in distinct.values()]
         else:
             reference = engine.try_float32(np.stack(list(distinct.values())))
             rows = list(reference.features)
             form = faster_forms(engine.device)[0]
-            if pays_off(reference, len(loaders), form, self._weights.stat().st_size):
+            if pays_off(reference, len(loaders), form, self._weights_bytes()):
                 engine.tune(reference)
         features = dict(zip(distinct, rows, strict=True))
         return {**errors, **{at: features[image.tobytes()] for at, image in images.items()}}

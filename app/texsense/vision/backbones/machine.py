@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 
+import numpy as np
+
 from texsense.errors import BadInput
 
 
@@ -64,7 +66,7 @@ def resolve_device(wanted: str) -> str:
         return "cpu"
     import torch
 
-    present = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    present = [f"cuda:{index}" for index in range(_usable_gpus())]
     present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
     if wanted == "auto":
         return present[0]
@@ -92,11 +94,26 @@ def describe_hardware(device: str) -> str:
     core = openvino.Core()
     name = core.get_property("CPU", "FULL_DEVICE_NAME").strip()
     abilities = " ".join(core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
-    return f"{name} ({abilities}), OpenVINO {version('openvino')}"
+    # A virtual machine's name for its processor says little, and OpenVINO doesn't list VNNI.
+    simd = " ".join(np.show_config(mode="dicts")["SIMD Extensions"].get("found", []))
+    return f"{name} ({simd} {abilities}), OpenVINO {version('openvino')}"
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def _usable_gpus() -> int:
+    """torch also counts cards whose driver is too old, or that it has no kernels for."""
+    import torch
+
+    if not torch.cuda.is_available():
+        return 0
+    try:
+        torch.ones(1, device="cuda").add_(1).item()
+    except RuntimeError:
+        return 0
+    return torch.cuda.device_count()
 
 
 def _may_have_gpu() -> bool:

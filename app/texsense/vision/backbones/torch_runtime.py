@@ -58,7 +58,7 @@ class TorchRuntime:
             with _metal if self._device == "mps" else nullcontext():
                 yield
         except RuntimeError as error:  # Metal has no error class of its own for this.
-            if "out of memory" not in str(error):
+            if "out of memory" not in str(error) and "ALLOC_FAILED" not in str(error):
                 raise
             raise DeviceFull(
                 f"The device {self._device} has too little free memory for this model.",

@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 TUNING_IMAGES = 32
 FEWEST_TUNING_IMAGES = 12
+_LEAST_SPREAD = 3  # in grey levels
 # On a slow machine a few images take long, but so does converting.
 SMALLEST_TUNED_JOB = 160
 
@@ -48,6 +50,15 @@ class Trial:
         features = np.empty((len(samples), timed.shape[1]), np.float32)
         features[::4], features[held_out] = warm_up, timed
         return cls(samples, features, held_out, seconds / len(held_out))
+
+
+def can_judge(samples: Sequence[Pixels]) -> bool:
+    """A verdict lasts, so it mustn't rest on blank images, or on one scene shot again and again."""
+    if len(samples) < FEWEST_TUNING_IMAGES:
+        return False
+    sparse = np.stack([image[::4, ::4] for image in samples])
+    between, within = sparse.std(axis=0).mean(), np.median(sparse.std(axis=(1, 2)))
+    return bool(min(between, within) >= _LEAST_SPREAD)
 
 
 def pays_off(reference: Trial, images: int, form: Form, weights_bytes: int) -> bool:
@@ -103,11 +114,13 @@ def choose(spec: BackboneSpec, network: "PooledLayers", device: str, reference: 
     for form in faster_forms(device):
         try:
             runtime, graph = start(form)
-            # A GPU's first rounds load kernels and capture graphs. The last one counts.
-            trial = Trial.of(runtime, reference.samples, rounds=1 if device == "cpu" else 5)
+            # Enough for each GPU lane to capture its graph. The last round counts.
+            trial = Trial.of(runtime, reference.samples, rounds=1 if device == "cpu" else 10)
         except (MemoryError, Unavailable):
             raise  # These pass, so they must not become the verdict.
         except Exception as error:  # Any timm model may come here, and not all convert.
+            if "allocate" in str(error):  # how torch and OpenVINO report a lack of memory
+                raise MemoryError(str(error)) from error
             logger.info("%s has no %s form", spec.name, form.name, exc_info=True)
             checks.append(Check(form.name, str(error).strip().partition("\n")[0] or repr(error)))
             continue
