@@ -14,8 +14,9 @@ from texsense.runtime.tables import metadata
 
 
 def test_migrations_build_the_schema_that_the_code_declares(library):
-    for path in Path(texsense.__file__).parent.glob("*/tables.py"):
-        importlib.import_module(f"texsense.{path.parent.name}.tables")
+    package = Path(texsense.__file__).parent
+    for path in package.rglob("tables.py"):
+        importlib.import_module(".".join(path.relative_to(package.parent).with_suffix("").parts))
     with library.database.read() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
 
