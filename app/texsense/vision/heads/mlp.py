@@ -10,6 +10,8 @@ import safetensors.numpy
 from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
+from texsense.vision.parts import Head
+
 Matrix = NDArray[np.float32]
 
 
@@ -69,3 +71,7 @@ def fit_mlp(
     classes, targets = np.unique(np.array(labels, object), return_inverse=True)
     tensors = train_tensors(np.asarray(features, np.float32), targets, settings, seed, on_epoch)
     return MlpHead(tuple(map(str, classes)), tensors)
+
+
+class Mlp(Head, frozen=True):
+    kind: Literal["mlp"] = "mlp"
