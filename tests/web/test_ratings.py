@@ -29,7 +29,7 @@ def test_each_change_shows_in_the_next_search(client, library, tmp_path):
         assert post(client, download.content).json()["unchanged"] == 12
 
     newer, older = client.get("/ratings/imports").json()["items"]
-    assert client.delete(f"/ratings/imports/{newer['id']}").json()["restored"] == 1
+    assert client.delete(f"/ratings/imports/{newer['id']}").json()["restored"] == 12
     assert rated_contrast(client) == first
     assert client.delete(f"/ratings/imports/{older['id']}").json()["removed"] == 12
     assert rated_contrast(client) == {}
