@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 from tests.browser.actions import PHONE, add_textures, button
 
 PAGES = ["/", "/explore", "/library", "/add", "/trust", "/identify", "/docs"]
+PAGES += ["/lab", "/agreement", "/evaluate", "/compare"]
 UNNAMED_CONTROL = re.compile(r'- (button|link|slider|\w+box|radio)\b(?! ["/])')
 
 
@@ -28,6 +29,23 @@ def test_pages_fit_a_phone_and_name_their_controls(new_page):
         )
         assert overflowing == 0, path
         assert not UNNAMED_CONTROL.search(page.locator("body").aria_snapshot()), path
+
+
+def test_every_page_is_in_reach_by_keyboard_on_a_phone_and_in_sight_on_a_desktop(new_page):
+    page = new_page()
+    page.goto("/docs")
+    links = page.get_by_role("navigation", name="Pages").get_by_role("link")
+    expect(links).to_have_count(len(PAGES))
+    page.set_viewport_size(PHONE["viewport"])
+    expect(links).to_have_count(0)
+    button(page, "Research").press("Enter")
+    expect(links).to_have_text(["Studies", "Agreement", "Evaluate"])
+    page.keyboard.press("Escape")
+    expect(links).to_have_count(0)
+    button(page, "Textures").press("Enter")
+    for key in ("Tab", "Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
+    expect(page).to_have_url("/library")
 
 
 def test_signing_in_with_the_token_and_out_again(new_page, server):

@@ -2,19 +2,11 @@ import { get, request } from "./api.js";
 import { button } from "./controls.js";
 import { openDialog, reporting } from "./dialogs.js";
 import { byId, el, fill } from "./dom.js";
+import { navigation } from "./navigation.js";
 import { signInForm } from "./signin.js";
 import { errorNotice, loading } from "./states.js";
 import { pause } from "./timing.js";
 
-const PAGES = [
-  ["/", "Search"],
-  ["/explore", "Map"],
-  ["/library", "Library"],
-  ["/add", "Add"],
-  ["/trust", "Trust"],
-  ["/identify", "Identify"],
-  ["/docs", "API"],
-];
 const RETRY_MS = 2000;
 
 /**
@@ -47,8 +39,6 @@ export async function startPage({ needs, load, show }) {
 }
 
 function masthead(account) {
-  const link = ([href, text]) =>
-    el("a", { href, "aria-current": href === location.pathname && "page" }, text);
   return el(
     "header.masthead",
     {},
@@ -59,7 +49,7 @@ function masthead(account) {
       el("img", { src: "/static/icon.svg", alt: "", width: 24, height: 24 }),
       el("span", {}, "Texsense"),
     ),
-    el("nav", { "aria-label": "Pages" }, PAGES.map(link)),
+    navigation(),
     account,
   );
 }
