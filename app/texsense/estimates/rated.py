@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from texsense.catalog.tables import textures
 from texsense.estimates.predictor import FEWEST_RATED, Floats
+from texsense.ratings.groups import is_simulated
 from texsense.ratings.means import is_rated, rating_totals
 
 # Fitting takes time with the cube of this, and gains little beyond it.
@@ -48,7 +49,8 @@ class RatedImages:
 
 
 def load_rated(connection: sa.Connection, group: str) -> RatedImages:
-    totals = rating_totals(connection, group=group)
+    # Learning from simulated raters would only check the estimates against themselves.
+    totals = [] if is_simulated(group) else rating_totals(connection, group=group)
     if not totals:
         return RatedImages([], [], np.zeros((0, 0)), np.zeros((0, 0)))
     digest_of = dict(

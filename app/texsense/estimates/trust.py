@@ -9,7 +9,7 @@ from texsense.estimates.prior import PRIOR_ATTRIBUTES
 from texsense.estimates.records import get_record
 from texsense.estimates.staleness import is_up_to_date
 from texsense.ratings.attributes import Attribute, list_attributes
-from texsense.ratings.groups import ALL, PERSONAL, get_group
+from texsense.ratings.groups import ALL, PERSONAL, SIMULATED, get_group
 from texsense.ratings.wording import counted
 from texsense.runtime.jobs.records import list_jobs
 from texsense.runtime.library import Library
@@ -54,11 +54,15 @@ def describe_trust(library: Library, group_name: str) -> Trust:
         card = get_record(connection, group.key).card
         inherited = get_record(connection, ALL).card if group.kind == PERSONAL else Card()
         attributes = list_attributes(connection)
+    described = [_describe(attribute, card, inherited) for attribute in attributes]
+    if group.kind == SIMULATED:
+        for each in described:
+            each.reason = "These raters are simulated, so nothing is learned or checked by them."
     return Trust(
         group=group.key,
         refitting=refitting,
         features=card.features or inherited.features,
-        attributes=[_describe(attribute, card, inherited) for attribute in attributes],
+        attributes=described,
     )
 
 

@@ -1,4 +1,4 @@
-"""Groups of observers, `all`, which pools them, and personal groups, which it leaves out."""
+"""Groups of observers, `all`, which pools them, and personal and simulated ones, which it omits."""
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -10,10 +10,13 @@ from texsense.runtime.database import Change
 from texsense.runtime.names import checked_name
 
 ALL = "all"
+OBSERVERS = "observers"
 PERSONAL = "personal"
+SIMULATED = "simulated"
 MAX_GROUPS = 200
-# The key alone marks a group as personal, so it stays so when its export is imported elsewhere.
+# The key alone gives a group its kind, so it stays so when its export is imported elsewhere.
 _PERSONAL_PREFIX = "corrections-by-"
+_SIMULATED_SUFFIX = "-simulated"
 
 
 class Group(BaseModel, frozen=True):
@@ -45,7 +48,9 @@ def create_group(change: Change, name: str) -> Group:
 
 def new_group(name: str) -> Group:
     key = group_key_for(name)
-    kind = PERSONAL if key.startswith(_PERSONAL_PREFIX) else "observers"
+    kind = SIMULATED if is_simulated(key) else OBSERVERS
+    if key.startswith(_PERSONAL_PREFIX):
+        kind = PERSONAL
     group = Group(key=key, name=checked_name(name, field="name"), kind=kind)
     if not group.key:
         raise BadInput("A group's name needs a letter or a digit.", field="name")
@@ -56,7 +61,20 @@ def personal_group(change: Change, person: str) -> Group:
     """It is created on first use."""
     if not group_key_for(checked_name(person, field="person")):
         raise BadInput("A person's name needs a letter or a digit.", field="person")
-    group = new_group(f"Corrections by {person.strip()}")
+    return _stored_once(change, new_group(f"Corrections by {person.strip()}"))
+
+
+def simulated_group(change: Change, like: str) -> Group:
+    """Where simulated raters stand in for the group `like`. It is created on first use."""
+    name = get_group(change.connection, like).name
+    return _stored_once(change, new_group(f"{name} (simulated)"))
+
+
+def is_simulated(key: str) -> bool:
+    return f"-{key}".endswith(_SIMULATED_SUFFIX) and not key.startswith(_PERSONAL_PREFIX)
+
+
+def _stored_once(change: Change, group: Group) -> Group:
     known = {each.key: each for each in list_groups(change.connection)}
     return known.get(group.key) or store_group(change, group)
 
@@ -78,5 +96,5 @@ def members_of(group: str) -> sa.Select[str]:
     """The keys of the groups whose ratings count for this one."""
     own = groups.c.key == group  # `all` itself holds the published means that name no group
     return sa.select(groups.c.key).where(
-        own | (groups.c.kind == "observers") if group == ALL else own
+        own | (groups.c.kind == OBSERVERS) if group == ALL else own
     )

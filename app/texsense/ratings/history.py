@@ -79,9 +79,8 @@ def undo_import(library: Library, import_id: int) -> Undone:
             sa.update(ratings).where(ratings.c.replaced_by == import_id).values(replaced_by=None)
         ).rowcount
         connection.execute(sa.delete(rating_imports).where(this))
-        is_used = sa.exists().where(ratings.c.study_id == studies.c.id)
-        for batch in in_batches(study_ids):
-            connection.execute(sa.delete(studies).where(studies.c.id.in_(batch), ~is_used))
+        for study_id in study_ids:
+            _delete_unless_used(connection, sa.delete(studies).filter_by(id=study_id))
         gone_attributes = _remove_unused(
             connection, record, "created_attributes", attributes, ratings.c.attribute_key
         )
@@ -141,8 +140,8 @@ def _remove_unused(
             sa.select(ratings.c.import_id).where(reference == key).limit(1)
         ).first()
         if user is None:
-            connection.execute(sa.delete(table).where(table.c.key == key))
-            removed.append(key)
+            if _delete_unless_used(connection, sa.delete(table).filter_by(key=key)):
+                removed.append(key)
         elif user.import_id is not None:
             heir = rating_imports.c.id == user.import_id
             keys = connection.execute(sa.select(rating_imports.c[created]).where(heir)).scalar_one()
@@ -150,3 +149,13 @@ def _remove_unused(
                 sa.update(rating_imports).where(heir).values({created: [*keys, key]})
             )
     return removed
+
+
+def _delete_unless_used(connection: sa.Connection, deletion: sa.Delete) -> bool:
+    """Foreign keys know of every use, such as a designed study's, which is not visible here."""
+    try:
+        with connection.begin_nested():
+            connection.execute(deletion)
+    except sa.exc.IntegrityError:
+        return False
+    return True

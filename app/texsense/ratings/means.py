@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from texsense.catalog.tables import textures
 from texsense.errors import BadInput
+from texsense.ratings.exclusions import COUNTS
 from texsense.ratings.groups import members_of
 from texsense.ratings.tables import ratings, studies
 from texsense.runtime.names import checked_name
@@ -29,7 +30,7 @@ def rating_totals(
 ) -> Sequence[sa.Row[int, str, float, int]]:
     """Rows of texture id, attribute, sum of votes and number of votes."""
     counted: list[sa.ColumnElement[bool]] = [
-        ratings.c.replaced_by.is_(None),
+        COUNTS,
         ratings.c.group_key.in_(members_of(group)),
         ratings.c.texture_id.in_(
             sa.select(textures.c.id).where(textures.c.revision > after_revision)
@@ -61,5 +62,5 @@ def rating_totals(
 
 
 def is_rated() -> sa.Exists:
-    """A condition on `textures`. Replaced answers count, since an undo would bring them back."""
+    """A condition on `textures`. Replaced and excluded answers count, since they may return."""
     return sa.exists().where(ratings.c.texture_id == textures.c.id)

@@ -20,7 +20,7 @@ groups = sa.Table(
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("position", sa.Integer, nullable=False),
     sa.Column("name", sa.Text, nullable=False),
-    # "observers", "personal", or "pooled" for `all`, which takes in every group of observers.
+    # "observers", "personal", "simulated", or "pooled" for `all`, which takes in the observers.
     sa.Column("kind", sa.Text, nullable=False),
 )
 
@@ -70,4 +70,14 @@ ratings = sa.Table(
     sa.Column("reversed", sa.Boolean, nullable=False),
     # The answer on the 1-9 scale, in the attribute's direction.
     sa.Column("value", sa.Double, nullable=False),
+)
+
+# Raters whose answers are kept but count nowhere. It outlasts a corrected file.
+exclusions = sa.Table(
+    "rater_exclusions",
+    metadata,
+    sa.Column("study_id", sa.ForeignKey("studies.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column("group_key", sa.ForeignKey("rater_groups.key", ondelete="CASCADE"), primary_key=True),
+    sa.Column("rater", sa.Text, primary_key=True),
+    sa.Column("reason", sa.Text, nullable=False),
 )

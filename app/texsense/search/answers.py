@@ -1,8 +1,11 @@
 """A search's answer as the API and the command line give it."""
 
+from typing import NotRequired
+
 from typing_extensions import TypedDict  # pydantic can't describe typing's before Python 3.12
 
 from texsense.catalog.links import image_url, thumbnail_url
+from texsense.ratings.groups import is_simulated
 from texsense.search.fit import Fit
 from texsense.search.hits import Hit
 from texsense.search.searcher import Answer
@@ -32,6 +35,8 @@ class Counts(TypedDict):
     total: int
     rated: int
     estimated: int
+    # There, and true, only where the group's raters are not people.
+    simulated: NotRequired[bool]
 
 
 class Vectors(Counts):
@@ -63,12 +68,15 @@ def as_vectors(answer: Answer) -> Vectors:
 
 
 def _counts(answer: Answer) -> Counts:
-    return {
+    counts: Counts = {
         "group": answer.group,
         "total": answer.total,
         "rated": answer.rated,
         "estimated": answer.total - answer.rated,
     }
+    if is_simulated(answer.group):
+        counts["simulated"] = True
+    return counts
 
 
 def _vector(hit: Hit) -> Vector:

@@ -1,0 +1,1 @@
+"""Statistics of a table of answers. Nothing here knows the database."""
