@@ -1,0 +1,1 @@
+"""Encoders pool the local features of an image into one vector."""

@@ -1,0 +1,1 @@
+"""Reducers map feature vectors to shorter or better scaled ones."""
