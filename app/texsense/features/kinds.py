@@ -5,18 +5,24 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, SerializeAsAny
 
-from texsense.features.networks import RecipeNetwork
+from texsense.features.networks import FeatureMap, PatchFeatures, RecipeNetwork
 from texsense.vision.parts import Descriptor, Part
 from texsense.vision.registry import IMAGE_DESCRIPTORS
 
 DESCRIPTORS: list[type[Descriptor]] = [
     RecipeNetwork,
+    FeatureMap,
+    PatchFeatures,
     *IMAGE_DESCRIPTORS,
 ]
 
 
 def kind_of(part: type[Part]) -> str:
     return str(part.model_fields["kind"].default)
+
+
+def description_of(part: type[Part]) -> str:
+    return (part.__doc__ or "").strip().partition("\n")[0]
 
 
 def one_of(parts: Sequence[type[Part]], default: str | None = None) -> BeforeValidator:

@@ -30,7 +30,7 @@ class Verdict:
     """`form` is None when nothing faster passed."""
 
     backbone: str
-    layers: list[int]
+    layers: list[int | str]
     hardware: str
     images: int
     checks: list[Check]

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from texsense.vision.backbones.network import PooledLayers
 from texsense.vision.backbones.runtime import Features, Pixels
-from texsense.vision.backbones.torch_runtime import TorchRuntime
+from texsense.vision.backbones.torch_runtime import TorchRuntime, using_device
 
 # The first runs of a size warm the kernels up for capture, and spare a small job its cost.
 _RUNS_BEFORE_CAPTURE = 3
@@ -29,7 +29,7 @@ class CudaRuntime(TorchRuntime):
     ) -> None:
         super().__init__(network, device, precision, batch_size)
         self._idle: SimpleQueue[_Lane] = SimpleQueue()
-        with self._on_device():
+        with using_device(device):
             for _ in range(self.parallel_batches):
                 self._idle.put(_Lane(self._network, device, (_padded(batch_size), size, size, 3)))
 

@@ -1,15 +1,16 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, replace
 from functools import cache, cached_property, partial
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from texsense.errors import TexsenseError
 from texsense.vision.backbones.engine import Engine, form_store
 from texsense.vision.backbones.machine import faster_forms, resolve_device
-from texsense.vision.backbones.pipeline import Loader, embed_in_order, load_all
+from texsense.vision.backbones.patches import cut
+from texsense.vision.backbones.pipeline import Loader, embed_in_order, load_all, square_pixels
 from texsense.vision.backbones.records import fingerprint
 from texsense.vision.backbones.runtime import Features, Pixels
 from texsense.vision.backbones.spec import BackboneSpec
@@ -21,12 +22,14 @@ from texsense.vision.backbones.tuning import (
     pays_off,
 )
 from texsense.vision.backbones.weights import digest_weights, find_publication, find_weights
-from texsense.vision.decoding import UnreadableImage, decode
+from texsense.vision.decoding import UnreadableImage
 
 __all__ = ["TUNING_IMAGES", "Extractor"]
 
 # Raise this when a change to decoding, resizing or pooling changes the features.
 FEATURES_VERSION = 1
+
+_PATCHES_THAT_PAY_OFF = 4 * SMALLEST_TUNED_JOB
 
 
 class Extractor:
@@ -61,10 +64,8 @@ class Extractor:
 
     @property
     def cache_key(self) -> str:
-        spec = self.spec
-        return fingerprint(
-            FEATURES_VERSION, spec.name, self.weights_digest, spec.layers, spec.size, self._exact
-        )
+        settings = asdict(replace(self.spec, weights=None))
+        return fingerprint(FEATURES_VERSION, settings, self.weights_digest, self._exact)
 
     @property
     def runtime(self) -> str:
@@ -86,12 +87,15 @@ class Extractor:
         return int(weights_share * self._weights_bytes()) + images * 400 * self.spec.size**2
 
     def prepare(self, source: bytes | Path) -> Pixels:
-        size = self.spec.size
-        image = decode(source, min_side=size).image
-        return np.asarray(image.resize((size, size), Image.Resampling.BICUBIC))
+        patches = self.spec.patches
+        return square_pixels(source, patches.side if patches else self.spec.size)
 
     def embed(self, batch: Pixels) -> Features:
-        return self._engine.run(batch)
+        patches, run = self.spec.patches, self._engine.run
+        if not patches:
+            return run(batch)
+        boxes = patches.boxes()
+        return np.stack([run(cut(image, boxes, self.spec.size)).ravel() for image in batch])
 
     def embed_all(
         self,
@@ -105,7 +109,7 @@ class Extractor:
         if not sources:
             return
         loaders = [partial(self._load, source) for source in sources]
-        sampled = self._tune_for_job(loaders)
+        sampled = self._tune_on_patches(loaders) if self.spec.patches else self._tune_on(loaders)
         rest = [load for index, load in enumerate(loaders) if index not in sampled]
         results = embed_in_order(rest, self.embed, self.batch_size, self.parallel_batches)
         for index in range(len(sources)):
@@ -116,6 +120,8 @@ class Extractor:
 
     def tune(self, samples: Pixels) -> bool:
         """Converts and checks now, unless that is done. False if it takes other images."""
+        if self.spec.patches:
+            samples = self.spec.patches.one_of_each(samples, self.spec.size)
         distinct = list(_by_content(samples).values())
         if self._engine.needs_tuning():
             if not can_judge(distinct):
@@ -141,12 +147,21 @@ class Extractor:
             cause = f"The file can't be read: {error.strerror or error}."
             return UnreadableImage(cause, field="file")
 
-    def _tune_for_job(self, loaders: Sequence[Loader]) -> dict[int, Features | TexsenseError]:
+    def _tune_on_patches(self, loaders: Sequence[Loader]) -> dict[int, Features | TexsenseError]:
+        """A sample is one patch of an image, so it finishes no image."""
+        passes = len(loaders) * len(self.spec.patches or ())
+        if self._engine.needs_tuning() and passes >= _PATCHES_THAT_PAY_OFF:
+            loaded = load_all([loaders[at] for at in _spread_over(loaders)])
+            if images := [item for item in loaded if not isinstance(item, TexsenseError)]:
+                self.tune(np.stack(images))
+        return {}
+
+    def _tune_on(self, loaders: Sequence[Loader]) -> dict[int, Features | TexsenseError]:
         """Runs samples from all over the job in float32, and returns their results by position."""
         engine = self._engine
         if not engine.needs_tuning() or len(loaders) < SMALLEST_TUNED_JOB:
             return {}
-        positions = np.linspace(0, len(loaders) - 1, TUNING_IMAGES, dtype=int).tolist()
+        positions = _spread_over(loaders)
         loaded = dict(zip(positions, load_all([loaders[at] for at in positions]), strict=True))
         errors = {at: item for at, item in loaded.items() if isinstance(item, TexsenseError)}
         images = {at: item for at, item in loaded.items() if not isinstance(item, TexsenseError)}
@@ -161,6 +176,10 @@ class Extractor:
                 engine.tune(reference)
         features = dict(zip(distinct, rows, strict=True))
         return {**errors, **{at: features[image.tobytes()] for at, image in images.items()}}
+
+
+def _spread_over(loaders: Sequence[Loader]) -> list[int]:
+    return list(np.linspace(0, len(loaders) - 1, TUNING_IMAGES, dtype=int).tolist())
 
 
 def _by_content(images: Iterable[Pixels]) -> dict[bytes, Pixels]:

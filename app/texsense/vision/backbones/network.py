@@ -11,28 +11,36 @@ from torch import Tensor, nn
 from torch.overrides import TorchFunctionMode
 
 from texsense.errors import BadInput
+from texsense.vision.backbones.pooling import pool
 from texsense.vision.backbones.spec import BackboneSpec
+from texsense.vision.backbones.taps import attach_taps
+
+
+class Normalization(nn.Module):
+    """N x H x W x 3 bytes in; N x 3 x H x W values, as the checkpoint expects them, out."""
+
+    def __init__(self, config: dict[str, Any]) -> None:
+        super().__init__()
+        self.mean = nn.Buffer(255 * torch.tensor(config["mean"]))
+        self.std = nn.Buffer(255 * torch.tensor(config["std"]))
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        return ((pixels.float() - self.mean) / self.std).permute(0, 3, 1, 2)
 
 
 class PooledLayers(nn.Module):
-    """N x H x W x 3 bytes in; each tapped layer's mean over positions, concatenated, out."""
+    """N x H x W x 3 bytes in; what is kept of each tapped layer, concatenated, out."""
 
-    def __init__(self, backbone: Any, indices: list[int]) -> None:
+    def __init__(self, backbone: Any, spec: BackboneSpec) -> None:
         super().__init__()
+        self.normalize = Normalization(backbone.pretrained_cfg)
         self.backbone = backbone
-        self.indices = indices
-        self.mean = nn.Buffer(255 * torch.tensor(backbone.pretrained_cfg["mean"]))
-        self.std = nn.Buffer(255 * torch.tensor(backbone.pretrained_cfg["std"]))
+        self._taps = attach_taps(backbone, spec)
+        self._pooling = spec.pooling
 
     def forward(self, pixels: Tensor) -> Tensor:
-        images = ((pixels.float() - self.mean) / self.std).permute(0, 3, 1, 2)
-        maps = self.backbone.forward_intermediates(
-            images.to(next(self.parameters()).dtype),
-            indices=self.indices,
-            stop_early=True,
-            intermediates_only=True,
-        )
-        return torch.cat([layer.float().mean((2, 3)) for layer in maps], dim=1)
+        images = self.normalize(pixels).to(next(self.parameters()).dtype)
+        return pool(self._taps(self.backbone, images), self._pooling)
 
 
 def published_config(name: str) -> Any:
@@ -47,18 +55,35 @@ def published_config(name: str) -> Any:
 
 
 def load_network(spec: BackboneSpec, weights: Path) -> PooledLayers:
+    backbone, missing = load_backbone(spec, weights)
+    network = PooledLayers(backbone, spec).eval().requires_grad_(False)
+    require_fit(network, missing, weights, spec)
+    return network
+
+
+def load_backbone(spec: BackboneSpec, weights: Path) -> tuple[Any, list[str]]:
+    """The model without its classifier, and the names of the tensors that the file lacks."""
     config = replace(published_config(spec.name), input_size=(3, spec.size, spec.size))
     with _NoInitialization():
-        backbone: Any = timm.create_model(spec.name, pretrained_cfg=config, num_classes=0)
-    indices = _indices(backbone, spec)
-    missing = _fill(backbone, weights, spec)
-    backbone.prune_intermediate_layers(indices)
-    network = PooledLayers(backbone, indices).eval().requires_grad_(False)
-    # Missing tensors hold NaN, so one image shows whether any of them reaches the features.
-    probe = torch.zeros(1, spec.size, spec.size, 3, dtype=torch.uint8)
-    if missing and not network(probe).isfinite().all():
+        backbone = timm.create_model(spec.name, pretrained_cfg=config, num_classes=0)
+    return backbone, _fill(backbone, weights, spec)
+
+
+def require_fit(network: nn.Module, missing: list[str], weights: Path, spec: BackboneSpec) -> None:
+    """One image shows whether the size suits, and whether a missing tensor's NaN gets through."""
+    if not missing and spec.size == published_config(spec.name).input_size[-1]:
+        return
+    try:
+        with torch.no_grad():
+            output = network(torch.zeros(1, spec.size, spec.size, 3, dtype=torch.uint8))
+    except (AssertionError, RuntimeError) as error:
+        raise BadInput(
+            f"{spec.name} can't run on images of {spec.size} pixels: {error}",
+            field="size",
+            mend=f"Use its own size, {published_config(spec.name).input_size[-1]}.",
+        ) from error
+    if missing and not output.isfinite().all():
         raise _misfit(weights, spec, f"it lacks {missing[0]}")
-    return network
 
 
 class _NoInitialization(TorchFunctionMode):
@@ -69,23 +94,6 @@ class _NoInitialization(TorchFunctionMode):
         target = args[0] if args else kwargs.get("tensor")
         in_place = func.__name__.endswith("_") and not func.__name__.endswith("__")
         return target if in_place and isinstance(target, nn.Parameter) else func(*args, **kwargs)
-
-
-def _indices(backbone: Any, spec: BackboneSpec) -> list[int]:
-    if not hasattr(backbone, "forward_intermediates"):
-        raise BadInput(
-            f"timm gives no access to the inner layers of {spec.name}.",
-            field="backbone",
-            mend="Choose a model that has forward_intermediates, such as a ViT or a ConvNeXt.",
-        )
-    depth = len(backbone.feature_info)
-    if not spec.layers or not all(1 <= layer <= depth for layer in spec.layers):
-        raise BadInput(
-            f"{spec.name} can't give the layers {list(spec.layers)}.",
-            field="layers",
-            mend=f"Choose layers from 1 to {depth}.",
-        )
-    return sorted({layer - 1 for layer in spec.layers})
 
 
 def _fill(backbone: Any, weights: Path, spec: BackboneSpec) -> list[str]:

@@ -3,19 +3,31 @@
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
+from PIL import Image
 
 from texsense.errors import TexsenseError
 from texsense.vision.backbones.machine import usable_cores
 from texsense.vision.backbones.runtime import Features, Pixels
+from texsense.vision.decoding import decode
 
 Loader = Callable[[], Pixels | TexsenseError]
+
+Loaded = TypeVar("Loaded")
 
 _MOST_DECODERS = 16
 
 
-def load_all(loaders: Sequence[Loader]) -> list[Pixels | TexsenseError]:
+def square_pixels(source: bytes | Path, side: int) -> Pixels:
+    """The whole image, with no crop."""
+    image = decode(source, min_side=side).image
+    return np.asarray(image.resize((side, side), Image.Resampling.BICUBIC))
+
+
+def load_all(loaders: Sequence[Callable[[], Loaded]]) -> list[Loaded]:
     with _decoders() as decoders:
         return list(decoders.map(lambda load: load(), loaders))
 

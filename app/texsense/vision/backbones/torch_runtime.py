@@ -17,6 +17,21 @@ class DeviceFull(Unavailable):
     pass
 
 
+@contextmanager
+def using_device(device: str) -> Iterator[None]:
+    try:
+        with _metal if device == "mps" else nullcontext():
+            yield
+    except RuntimeError as error:  # Metal has no error class of its own for this.
+        if "out of memory" not in str(error) and "ALLOC_FAILED" not in str(error):
+            raise
+        raise DeviceFull(
+            f"The device {device} has too little free memory for this model.",
+            field="device",
+            mend="Close other programs that use it, or choose the device cpu.",
+        ) from error
+
+
 class TorchRuntime:
     """Runs the network as it is, in smaller batches once the device has run out of memory."""
 
@@ -28,7 +43,7 @@ class TorchRuntime:
         if device.startswith("cuda"):
             # Otherwise float32 convolutions keep only 10 bits.
             torch.backends.cudnn.allow_tf32 = False
-        with self._on_device():
+        with using_device(self._device):
             if precision != "float32":
                 network = copy.deepcopy(network)
                 network.backbone.to(getattr(torch, precision), memory_format=torch.channels_last)
@@ -39,7 +54,7 @@ class TorchRuntime:
         while len(batch):
             part = batch[: self._batch_size]
             try:
-                with self._on_device(), torch.inference_mode():
+                with using_device(self._device), torch.inference_mode():
                     parts.append(self._forward(part))
             except DeviceFull:
                 if len(part) == 1:
@@ -51,17 +66,3 @@ class TorchRuntime:
 
     def _forward(self, batch: Pixels) -> Features:
         return np.asarray(self._network(torch.tensor(batch, device=self._device)).cpu())
-
-    @contextmanager
-    def _on_device(self) -> Iterator[None]:
-        try:
-            with _metal if self._device == "mps" else nullcontext():
-                yield
-        except RuntimeError as error:  # Metal has no error class of its own for this.
-            if "out of memory" not in str(error) and "ALLOC_FAILED" not in str(error):
-                raise
-            raise DeviceFull(
-                f"The device {self._device} has too little free memory for this model.",
-                field="device",
-                mend="Close other programs that use it, or choose the device cpu.",
-            ) from error
