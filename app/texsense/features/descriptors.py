@@ -3,19 +3,39 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
-from texsense.errors import BadInput, Conflict
+from texsense.errors import BadInput, Conflict, TexsenseError
 from texsense.features.cache import Vector
+from texsense.features.describing import extractor_for, features_now
+from texsense.features.handcrafted import HandcraftedDescriber
+from texsense.features.kinds import description_of, kind_of
 from texsense.features.measures import COLOUR, IMPORT_FEATURES, MEASURED_SIDE, MEASURES
+from texsense.features.network_part import NetworkDescriptor
 from texsense.features.networks import DINOV2, RecipeNetwork
-from texsense.features.pool import backbone_pool
 from texsense.runtime.library import Library
 from texsense.runtime.resources import RECIPES
-from texsense.vision.backbones.spec import BackboneSpec
+from texsense.vision import parts
 from texsense.vision.backbones.weights import HUB_FILE, find_publication
 from texsense.vision.decoding import decode
+from texsense.vision.registry import IMAGE_DESCRIPTORS
 
 DEFAULT_DESCRIPTOR = "measures"
+
+NAMED_NETWORKS: dict[str, tuple[str, RecipeNetwork]] = {
+    "dinov2": (
+        "Overall look, by the network that estimates learn from.",
+        RecipeNetwork(backbone=DINOV2.name, layers=DINOV2.layers, size=DINOV2.size),
+    ),
+    "vgg16": (
+        "VGG16's first fully connected layer, after its ReLU, with ImageNet weights.",
+        RecipeNetwork(backbone="vgg16.tv_in1k", layers=("pre_logits.act1",)),
+    ),
+    "resnet50": (
+        "ResNet50's global average pooling, with ImageNet weights.",
+        RecipeNetwork(backbone="resnet50.a1_in1k", layers=(5,)),
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -36,12 +56,13 @@ class ImportDescriptor:
 
 
 @dataclass(frozen=True)
-class BackboneDescriptor:
-    """Computed by an indexing job, in a process that may load torch."""
+class IndexedDescriptor:
+    """A part of recipes. An indexing job computes it, in a process that may load torch."""
 
     name: str
     description: str
-    spec: BackboneSpec
+    part: parts.Descriptor
+    weights: Path | None = None
     needs_standardizing: bool = True
 
     def cache_key(self, library: Library) -> str | None:
@@ -54,31 +75,28 @@ class BackboneDescriptor:
 
     def of_file(self, library: Library, content: bytes) -> Vector:
         """Never downloads, as anyone who may search can ask for it."""
-        pool, noted = backbone_pool(library.settings), self.cache_key(library)
-        extractor = pool.extractor(self.spec)
-        if not (noted and self._has_weights(library) and extractor.cache_key == noted):
+        if not self._is_indexed(library):
             raise not_indexed(self, "The library")
-        with pool.lease(extractor) as batcher:
-            return batcher.submit(batcher.extractor.prepare(content)).result()
+        [row] = features_now(library, self.part, [content], self.weights)
+        if isinstance(row, TexsenseError):
+            raise row
+        return row
 
-    def _has_weights(self, library: Library) -> bool:
-        from huggingface_hub import try_to_load_from_cache
-
-        if self.spec.weights:
-            return True
-        repository = find_publication(
-            self.spec.name, library.settings.data_dir / "cache"
-        ).repository
-        return repository is not None and isinstance(
-            try_to_load_from_cache(repository, HUB_FILE), str
-        )
+    def _is_indexed(self, library: Library) -> bool:
+        if (noted := self.cache_key(library)) is None:
+            return False
+        if isinstance(self.part, parts.ImageDescriptor):
+            return HandcraftedDescriber(self.part).cache_key == noted
+        assert isinstance(self.part, NetworkDescriptor)
+        has_weights = bool(self.weights) or _is_downloaded(library, self.part.backbone)
+        return has_weights and extractor_for(library, self.part, self.weights).cache_key == noted
 
     @property
     def _note(self) -> str:
         return f"descriptors/{self.name}"
 
 
-Descriptor = ImportDescriptor | BackboneDescriptor
+Descriptor = ImportDescriptor | IndexedDescriptor
 
 
 @cache
@@ -88,15 +106,17 @@ def descriptors() -> dict[str, Descriptor]:
             "measures", "Scale, direction, repetition and tone, as plain measures.", MEASURES, True
         ),
         ImportDescriptor("colour", "Colours alone, whatever the pattern.", COLOUR, False),
-        BackboneDescriptor(
-            "dinov2", "Overall look, by the network that estimates learn from.", DINOV2
+        *(IndexedDescriptor(name, *named) for name, named in NAMED_NETWORKS.items()),
+        *(
+            IndexedDescriptor(kind_of(part), description_of(part), part.model_validate({}))
+            for part in IMAGE_DESCRIPTORS
         ),
     ]
-    for path in sorted(RECIPES.glob("*.toml")):
-        table = tomllib.loads(path.read_text("utf-8"))["descriptor"]
-        about = f"The network that the {path.stem} recipe classifies with."
-        listed.append(BackboneDescriptor(path.stem, about, RecipeNetwork(**table).spec(None)))
-    return {descriptor.name: descriptor for descriptor in listed}
+    by_name = {descriptor.name: descriptor for descriptor in listed}
+    for network, name in _recipes_networks().items():
+        about = f"The network that the {name} recipe classifies with."
+        by_name.setdefault(name, IndexedDescriptor(name, about, network))
+    return by_name
 
 
 def get_descriptor(name: str) -> Descriptor:
@@ -115,3 +135,22 @@ def not_indexed(descriptor: Descriptor, subject: str) -> Conflict:
         field="descriptor",
         mend=f"Index the library with POST /descriptors/{descriptor.name}/index.",
     )
+
+
+def _recipes_networks() -> dict[RecipeNetwork, str]:
+    """Frozen networks that give a recipe its whole vector, each under its first recipe's name."""
+    networks: dict[RecipeNetwork, str] = {}
+    for path in sorted(RECIPES.glob("*.toml"), key=lambda path: path.stem):
+        table = tomllib.loads(path.read_text("utf-8"))["descriptor"]
+        if isinstance(table, dict) and table["kind"] == kind_of(RecipeNetwork):
+            network = RecipeNetwork(**table)
+            if not network.learns:
+                networks.setdefault(network, path.stem)
+    return networks
+
+
+def _is_downloaded(library: Library, backbone: str) -> bool:
+    from huggingface_hub import try_to_load_from_cache
+
+    repository = find_publication(backbone, library.settings.data_dir / "cache").repository
+    return repository is not None and isinstance(try_to_load_from_cache(repository, HUB_FILE), str)
