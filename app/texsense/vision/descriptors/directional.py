@@ -45,7 +45,7 @@ class _Split(NamedTuple):
         rows, columns = (
             np.arange(n) * p % 2 for n, p in zip(plane.shape, self.parity, strict=True)
         )
-        return np.equal.outer(rows, columns)
+        return np.asarray(np.equal.outer(rows, columns))
 
     def _fan(self, plane: Plane) -> Plane:
         response = _fan_response(self.first, self.second, *plane.shape)

@@ -32,7 +32,7 @@ def dual_tree(plane: Plane, levels: int) -> DualTree:
     """Both sides are multiples of 2 ** levels."""
     import pywt
 
-    lowpass = [np.roll(plane, np.negative(tree), (0, 1)) / 2 for tree in _TREES]
+    lowpass: list[Plane] = [np.roll(plane, np.negative(tree), (0, 1)) / 2 for tree in _TREES]
     subbands = []
     for level in range(levels):
         steps = [
