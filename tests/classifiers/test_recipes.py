@@ -8,11 +8,14 @@ from texsense.errors import BadInput
 def test_the_default_recipe_is_the_papers():
     assert [recipe.name for recipe in list_recipes() if recipe.default] == ["beitv2"]
     recipe = bundled_recipe("beitv2")
-    assert recipe.descriptor.backbone == "beitv2_base_patch16_224.in1k_ft_in22k_in1k"
-    assert (recipe.descriptor.layers, recipe.descriptor.size) == ((2, 5, 8, 11), 224)
+    assert recipe.backbone == "beitv2_base_patch16_224.in1k_ft_in22k_in1k"
+    [network] = recipe.networks
+    assert (network.layers, network.size) == ((2, 5, 8, 11), 224)
     assert recipe.head.model_dump() == {
         "kind": "mlp",
         "hidden": 64,
+        "batch_norm": True,
+        "relu": True,
         "dropout": 0.2,
         "epochs": 100,
         "batch_size": 32,
@@ -24,7 +27,7 @@ def test_the_default_recipe_is_the_papers():
 def test_a_users_recipe_is_not_mistaken_for_ours(tmp_path):
     (tmp_path / "vit.toml").write_text(tiny.recipe_text(), "utf-8-sig", newline="\r\n")
     recipe = recipe_by_name_or_path(str(tmp_path / "vit.toml"))
-    assert (recipe.name, recipe.descriptor) == ("vit.toml", tiny.RECIPE.descriptor)
+    assert (recipe.name, recipe.descriptors) == ("vit.toml", tiny.RECIPE.descriptors)
 
 
 @pytest.mark.parametrize(

@@ -8,11 +8,19 @@ from PIL import Image
 
 from tests.support import InlineJob
 from texsense.classifiers.recipes import Recipe
+from texsense.vision.parts import ImageDescriptor
 from texsense.workflows.training import path_request, run_training, with_weights
 
 BACKBONE = "test_convnext.r160_in1k"
 TINTS = {"brick": (190, 70, 50), "moss": (60, 150, 60), "slate": (70, 80, 170)}
 RECIPE = Recipe(name="tiny.toml", descriptor={"backbone": BACKBONE, "layers": [1, 2], "size": 32})
+
+
+class MeanColour(ImageDescriptor, frozen=True):
+    kind: str = "mean-colour"
+
+    def describe(self, pixels):
+        return pixels.mean(axis=(0, 1))
 
 
 def recipe_text(backbone=BACKBONE):

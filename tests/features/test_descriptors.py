@@ -1,12 +1,11 @@
-import dataclasses
-
 import pytest
 
-from tests.classifiers.tiny import RECIPE, swatch, write_swatches, write_weights
+from tests.classifiers.tiny import RECIPE, MeanColour, swatch, write_swatches, write_weights
 from tests.support import InlineJob, import_path
-from texsense.classifiers.recipes import bundled_recipe, list_recipes
+from texsense.classifiers.recipes import bundled_recipe
 from texsense.errors import Conflict
-from texsense.features.descriptors import descriptors, get_descriptor
+from texsense.features.descriptors import IndexedDescriptor, descriptors, get_descriptor
+from texsense.features.networks import DINOV2
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
 from texsense.search.query import Query
@@ -16,14 +15,14 @@ from texsense.workflows.indexing import describe_file, index_request, needs_inde
 
 
 def test_networks_share_their_features_with_classifiers():
-    for name in descriptors().keys() & {recipe.name for recipe in list_recipes()}:
-        assert get_descriptor(name).spec == bundled_recipe(name).descriptor.spec(None)
-    assert "beitv2" in descriptors()
+    for name in "beitv2", "convnext", "vit":
+        assert (get_descriptor(name).part,) == bundled_recipe(name).descriptors
+    assert get_descriptor("dinov2").part.spec(None) == DINOV2
 
 
-def test_a_network_is_searchable_once_it_is_indexed(tmp_path, monkeypatch):
-    spec = RECIPE.descriptor.spec(write_weights(tmp_path / "tiny.safetensors"))
-    tiny = dataclasses.replace(get_descriptor("dinov2"), name="tiny", spec=spec)
+@pytest.mark.parametrize("part", [*RECIPE.descriptors, MeanColour()], ids=["network", "pixels"])
+def test_a_part_is_searchable_once_it_is_indexed(tmp_path, monkeypatch, part):
+    tiny = IndexedDescriptor("tiny", "", part, write_weights(tmp_path / "tiny.safetensors"))
     monkeypatch.setitem(descriptors(), "tiny", tiny)
     library = Library(Settings(data_dir=tmp_path / "library"))
     import_path(library, write_swatches(tmp_path / "swatches", each=3))

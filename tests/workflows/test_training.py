@@ -49,8 +49,9 @@ def test_a_model_labels_new_images_after_its_weights_file_is_gone(
 ):
     card = tiny.train(library, folder, weights)
     assert card["images_by_class"] == {"brick": 5, "moss": 5, "slate": 5}
-    assert card["weights"]["sha256"] == hashlib.sha256(weights.read_bytes()).hexdigest()
-    assert (card["version"], card["served"], card["notes"], card["skipped"]) == (1, True, [], [])
+    assert card["weights"][0]["sha256"] == hashlib.sha256(weights.read_bytes()).hexdigest()
+    assert (card["version"], card["served"], card["skipped"]) == (1, True, [])
+    assert (card["validation"]["accuracy"], card["validation"]["images"]) == (1, 15)
     weights.unlink()
     later = Library(library.settings.model_copy(update={"model_memory_mb": 99}))  # nothing loaded
     for label in tiny.TINTS:
@@ -136,7 +137,7 @@ def test_what_is_left_out_is_named(sqlite_library, folder, weights):
     }
     assert reasons.keys() == expected.keys()
     assert all(words in reasons[file] for file, words in expected.items())
-    lost, small = card["notes"]
+    lost, small, _ = card["notes"]
     assert "'sand'" in lost
     assert "'brick'" in small
 

@@ -2,15 +2,19 @@
 
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from texsense.errors import TexsenseError
 
 
 class Prediction(BaseModel):
-    label: str
-    # Most likely first.
-    probabilities: dict[str, float]
+    label: str = Field(examples=["wood"])
+    probabilities: dict[str, float] = Field(
+        description="Most likely first.", examples=[{"wood": 0.93, "stone": 0.07}]
+    )
+    unfamiliar: bool = Field(
+        default=False, description="The image is unlike those that the model was trained on."
+    )
 
 
 Outcome = Prediction | TexsenseError

@@ -1,30 +1,45 @@
 """What is known about a trained model. Nothing here names a path, so it is safe to publish."""
 
-from datetime import datetime
+from pydantic import AwareDatetime, BaseModel, Field
 
-from pydantic import BaseModel
-
-from texsense.classifiers.recipes import Recipe
+from texsense.classifiers.method import Choice, Recipe
 
 
 class Weights(BaseModel):
+    backbone: str
     sha256: str
     # False for the model hub's.
     local: bool
+    fine_tuned: bool = False
     licence: str | None
+
+
+class Validation(BaseModel, allow_inf_nan=False):
+    """Measured on held-out folds that keep each sample and its duplicates on one side."""
+
+    accuracy: float = Field(ge=0, le=1, examples=[0.92])
+    # Without the classes that are a single sample, which can't be held out.
+    by_class: dict[str, float]
+    folds: int
+    images: int
 
 
 class Provenance(BaseModel):
     recipe: str
-    backbone: str
-    classes: list[str]
+    backbone: str | None
+    classes: list[str] = Field(min_length=2)
     images: int
+    # Independent ones: images of one physical sample, and near-duplicates, count once.
+    samples: int
     images_by_class: dict[str, int]
-    created_at: datetime
+    validation: Validation | None
+    created_at: AwareDatetime
     notes: list[str]
-    weights: Weights
+    weights: list[Weights]
     # The whole recipe, so that editing its file later changes no trained model.
     method: Recipe
+    # What validation picked from the recipe's grid, which `method` has filled in.
+    chosen: Choice
     seed: int
 
 
@@ -41,7 +56,7 @@ class Signature(Identity):
     """Names the model in each of its answers."""
 
     recipe: str
-    backbone: str
+    backbone: str | None
 
 
 class Model(BaseModel):

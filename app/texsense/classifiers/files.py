@@ -1,6 +1,6 @@
 """Classifies files, folders and zips in this process, through the feature cache."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -10,8 +10,10 @@ from texsense.catalog.scan import is_zip, open_source
 from texsense.classifiers.answers import Outcome
 from texsense.classifiers.cards import Model
 from texsense.classifiers.classifier import Classifier
+from texsense.classifiers.described import joined
 from texsense.errors import BadInput, TexsenseError
-from texsense.features.extraction import Reader, extract_features
+from texsense.features.describing import features_of
+from texsense.features.extraction import Reader
 from texsense.runtime.library import Library
 
 
@@ -23,7 +25,7 @@ def classify_paths(
 ) -> list[tuple[str, Outcome]]:
     """Each file with its outcome, in the order of `paths` and by name within a folder."""
     classifier = Classifier(library, model)
-    extractor = classifier.extractor()
+    classifier.check_weights()
     listed: list[tuple[str, str | TexsenseError]] = []  # each file's digest, if it can be read
     readers: dict[str, Reader] = {}
     with ExitStack() as sources:
@@ -37,11 +39,24 @@ def classify_paths(
                 else:
                     readers[digest] = read
                     listed.append((file, digest))
-        results = extract_features(
-            library.database, extractor, readers, partial(on_progress, "Classifying")
-        )
-        outcomes = {digest: classifier.outcome(result) for digest, result in results}
+        outcomes = dict(classify_readers(classifier, readers, partial(on_progress, "Classifying")))
     return [(file, outcomes[key] if isinstance(key, str) else key) for file, key in listed]
+
+
+def classify_readers(
+    classifier: Classifier, readers: Mapping[str, Reader], on_progress: Callable[[int, int], None]
+) -> Iterator[tuple[str, Outcome]]:
+    """Each digest with its outcome, in any order. Call `check_weights` first."""
+    *earlier, last = (
+        features_of(
+            classifier.library, part, readers, weights=classifier.weights, on_progress=on_progress
+        )
+        for part in classifier.card.method.descriptors
+    )
+    kept = list(map(dict, earlier))
+    for digest, row in last:
+        [whole] = joined([*([rows.pop(digest)] for rows in kept), [row]])
+        yield digest, classifier.outcome(whole)
 
 
 def _files(path: Path, sources: ExitStack, leave_out: Path) -> list[tuple[str, Reader]]:

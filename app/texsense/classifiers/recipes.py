@@ -1,52 +1,55 @@
-"""A recipe is a method in a TOML file: a descriptor, and a head to fit on its features."""
+"""Recipes as TOML files: the bundled ones, and a user's own."""
 
 import tomllib
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from texsense.classifiers.method import Recipe, first_problem
 from texsense.errors import BadInput
-from texsense.features.networks import RecipeNetwork
 from texsense.runtime.resources import RECIPES
-from texsense.vision.heads import MlpSettings
+
+__all__ = [
+    "DEFAULT_RECIPE",
+    "FALLBACK_RECIPE",
+    "Recipe",
+    "RecipeSource",
+    "RecipeSummary",
+    "bundled_recipe",
+    "list_recipes",
+    "recipe_by_name_or_path",
+    "recipe_source",
+]
 
 DEFAULT_RECIPE = "beitv2"
 FALLBACK_RECIPE = "convnext"
 
 
-class Recipe(BaseModel, frozen=True, extra="forbid"):
-    name: str
-    description: str = ""
-    descriptor: RecipeNetwork
-    head: MlpSettings = MlpSettings()
-
-
 class RecipeSummary(BaseModel):
     name: str
     description: str
-    backbone: str
+    # None for a method that needs no weights.
+    backbone: str | None
+    # The kinds of its parts, in order.
+    parts: list[str]
     default: bool
 
 
+class RecipeSource(RecipeSummary):
+    toml: str
+
+
 def list_recipes() -> list[RecipeSummary]:
-    return [
-        RecipeSummary(
-            name=recipe.name,
-            description=recipe.description,
-            backbone=recipe.descriptor.backbone,
-            default=recipe.name == DEFAULT_RECIPE,
-        )
-        for recipe in map(bundled_recipe, _bundled_names())
-    ]
+    return [_summary(bundled_recipe(name)) for name in _bundled_names()]
+
+
+def recipe_source(name: str) -> RecipeSource:
+    summary = _summary(bundled_recipe(name))
+    return RecipeSource(**summary.model_dump(), toml=_bundled_file(name).read_text("utf-8"))
 
 
 def bundled_recipe(name: str) -> Recipe:
-    names = _bundled_names()
-    if name not in names:
-        raise BadInput(
-            f"There is no recipe {name!r}.", field="recipe", mend=f"Use {', '.join(names)}."
-        )
-    return _read(RECIPES / f"{name}.toml", name)
+    return _read(_bundled_file(name), name)
 
 
 def recipe_by_name_or_path(text: str) -> Recipe:
@@ -56,8 +59,28 @@ def recipe_by_name_or_path(text: str) -> Recipe:
     return bundled_recipe(text)
 
 
+def _summary(recipe: Recipe) -> RecipeSummary:
+    parts = (*recipe.descriptors, recipe.encoder, *recipe.reducers, recipe.head)
+    return RecipeSummary(
+        name=recipe.name,
+        description=recipe.description,
+        backbone=recipe.backbone,
+        parts=[part.kind for part in parts if part],
+        default=recipe.name == DEFAULT_RECIPE,
+    )
+
+
 def _bundled_names() -> list[str]:
     return sorted(path.stem for path in RECIPES.glob("*.toml"))
+
+
+def _bundled_file(name: str) -> Path:
+    names = _bundled_names()
+    if name not in names:
+        raise BadInput(
+            f"There is no recipe {name!r}.", field="recipe", mend=f"Use {', '.join(names)}."
+        )
+    return RECIPES / f"{name}.toml"
 
 
 def _read(path: Path, name: str) -> Recipe:
@@ -66,12 +89,11 @@ def _read(path: Path, name: str) -> Recipe:
     except OSError as error:
         problem = f"{error.strerror}"
     except ValidationError as error:
-        first = error.errors()[0]
-        problem = f"{'.'.join(map(str, first['loc']))}: {first['msg']}"
+        problem = first_problem(error)
     except ValueError as error:
         problem = f"it is not TOML in UTF-8 ({error})"
     raise BadInput(
         f"The recipe {path.name} can't be used: {problem}.",
         field="recipe",
-        mend="docs/classification.md shows what a recipe holds.",
+        mend="docs/recipes.md shows what a recipe holds.",
     )

@@ -1,30 +1,24 @@
-"""From labelled images and a recipe to a fitted head and what its card says."""
+"""From labelled images and a recipe to a fitted model and what its card says."""
 
 from collections import Counter
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
-import numpy as np
-
 from texsense.classifiers.cards import Provenance, Weights
+from texsense.classifiers.described import describe
 from texsense.classifiers.examples import TrainingSet
+from texsense.classifiers.fitting import Trained, fit
+from texsense.classifiers.notes import notes_on
 from texsense.classifiers.recipes import DEFAULT_RECIPE, FALLBACK_RECIPE, Recipe, bundled_recipe
-from texsense.errors import TexsenseError
-from texsense.features.cache import Vector
-from texsense.features.extraction import extract_features
-from texsense.features.pool import backbone_pool
+from texsense.classifiers.weights import keep_weights
+from texsense.features.describing import extractor_for
 from texsense.runtime.jobs.context import JobContext
 from texsense.runtime.jobs.records import update_job
 from texsense.runtime.library import Library
-from texsense.vision.backbones.extractor import Extractor
 from texsense.vision.backbones.spec import WeightsUnavailable
-from texsense.vision.heads import MlpHead, fit_mlp
 
 _SEED = 0
-_FEW_IMAGES = 5
-_CLASSES_SHOWN = 10
 _FALLBACK_NOTE = (
     f"The weights of the default recipe, {DEFAULT_RECIPE}, could not be downloaded, "
     f"so this model uses {FALLBACK_RECIPE}."
@@ -34,8 +28,16 @@ _FALLBACK_NOTE = (
 @dataclass(frozen=True)
 class _Choice:
     recipe: Recipe
-    extractor: Extractor
+    weights: list[Weights]
     notes: list[str]
+
+
+@dataclass(frozen=True)
+class Training:
+    fitted: Trained
+    provenance: Provenance
+    # The store's copy of a fine-tuned backbone.
+    tuned_key: str | None
 
 
 def train(
@@ -44,53 +46,72 @@ def train(
     images: TrainingSet,
     recipe: Recipe | None,
     weights: Path | None,
-) -> tuple[MlpHead, Provenance]:
+) -> Training:
     """Images that can't be decoded move to `images.skipped`."""
     images.require_two_classes()  # before a download
     choice = _choose(library, job, recipe, weights)
-    with backbone_pool(library.settings).lease(choice.extractor, for_job=True) as batcher:
-        extractor = batcher.extractor
-        stage = f"Extracting {choice.recipe.name} features"
-        if choice.notes:
-            stage += f", since the weights of {DEFAULT_RECIPE} could not be downloaded"
-        vectors = _features(library, job, stage, extractor, images)
-    images.require_two_classes()
+    extracting = True
 
-    labels = [example.label for example in images.examples.values()]
-    head = fit_mlp(
-        np.stack([vectors[digest] for digest in images.examples]),
-        labels,
-        seed=_SEED,
-        settings=choice.recipe.head,
-        on_epoch=partial(job.progress, "Fitting the head"),
-    )
+    def report(stage: str, done: int, total: int | None) -> None:
+        if extracting and done and not choice.recipe.learner:
+            update_job(library, job.id, fruitless_starts=0)  # a restart now loses nothing
+        if extracting and choice.notes:
+            stage += f", since the weights of {DEFAULT_RECIPE} could not be downloaded"
+        job.progress(stage, done, total)
+
+    readers = {digest: example.read for digest, example in images.examples.items()}
+    with describe(
+        library, choice.recipe, readers, weights=weights, on_progress=report
+    ) as described:
+        extracting = False
+        for digest, error in described.failed.items():
+            images.skip(images.examples.pop(digest).file, error.cause)
+        images.require_two_classes()
+        labels = [example.label for example in images.examples.values()]
+        units = [example.unit for example in images.examples.values()]
+        fitted = fit(described, list(images.examples), labels, units, seed=_SEED)
+        used, tuned_key = choice.weights, None
+        if fitted.tuned:
+            tuned = {"sha256": fitted.tuned.extractor.weights_digest, "fine_tuned": True}
+            used = [used[0].model_copy(update=tuned)]
+            tuned_key = keep_weights(library, fitted.tuned.file)
+
     counts = Counter(sorted(labels))
-    return head, Provenance(
+    provenance = Provenance(
         recipe=choice.recipe.name,
-        backbone=extractor.spec.name,
-        classes=list(head.classes),
+        backbone=choice.recipe.backbone,
+        classes=list(fitted.classes),
         images=len(labels),
+        samples=len(set(units)),
         images_by_class=counts,
+        validation=fitted.validation,
+        chosen=fitted.chosen,
         created_at=datetime.now(UTC),
-        notes=choice.notes + _notes_on_data(images, counts),
-        weights=Weights(
-            sha256=extractor.weights_digest,
-            local=weights is not None,
-            licence=None if weights else extractor.licence,
-        ),
-        method=choice.recipe,
+        notes=choice.notes
+        + images.notes
+        + notes_on(images.labels_found, counts, fitted.validation),
+        weights=used,
+        method=fitted.recipe,
         seed=_SEED,
     )
+    return Training(fitted, provenance, tuned_key)
 
 
 def _choose(
     library: Library, job: JobContext, named: Recipe | None, weights: Path | None
 ) -> _Choice:
     def with_weights(recipe: Recipe, *notes: str) -> _Choice:
-        job.progress(f"Getting the weights of {recipe.descriptor.backbone}")
-        extractor = backbone_pool(library.settings).extractor(recipe.descriptor.spec(weights))
-        _ = extractor.weights_digest
-        return _Choice(recipe, extractor, list(notes))
+        used = {}
+        for network in recipe.networks:
+            job.progress(f"Getting the weights of {network.backbone}")
+            extractor = extractor_for(library, network, weights)
+            used[network.backbone] = Weights(
+                backbone=network.backbone,
+                sha256=extractor.weights_digest,
+                local=weights is not None,
+                licence=None if weights else extractor.licence,
+            )
+        return _Choice(recipe, list(used.values()), list(notes))
 
     if named:
         return with_weights(named)
@@ -102,38 +123,3 @@ def _choose(
         except WeightsUnavailable as error:
             cause = f"Neither {DEFAULT_RECIPE} nor {FALLBACK_RECIPE} has weights. {error.cause}"
             raise WeightsUnavailable(cause, field=error.field, mend=error.mend) from error
-
-
-def _features(
-    library: Library, job: JobContext, stage: str, extractor: Extractor, images: TrainingSet
-) -> dict[str, Vector]:
-    def on_stored(done: int, total: int) -> None:
-        job.progress(stage, done, total)
-        update_job(library, job.id, fruitless_starts=0)  # a restart now loses nothing
-
-    job.progress(stage)
-    readers = {digest: example.read for digest, example in images.examples.items()}
-    vectors = {}
-    for digest, result in extract_features(library.database, extractor, readers, on_stored):
-        if isinstance(result, TexsenseError):
-            images.skip(images.examples.pop(digest).file, result.cause)
-        else:
-            vectors[digest] = result
-    return vectors
-
-
-def _notes_on_data(images: TrainingSet, counts: Counter[str]) -> list[str]:
-    notes = []
-    if lost := sorted(images.labels_found - counts.keys()):
-        notes.append(f"No usable image was left for {_listed(lost)}, so it never answers that.")
-    if small := [label for label, count in counts.items() if count < _FEW_IMAGES]:
-        notes.append(
-            f"Fewer than {_FEW_IMAGES} images for {_listed(small)}: expect mistakes there."
-        )
-    return notes
-
-
-def _listed(labels: list[str]) -> str:
-    shown = ", ".join(map(repr, labels[:_CLASSES_SHOWN]))
-    more = len(labels) - _CLASSES_SHOWN
-    return f"{shown} and {more} more" if more > 0 else shown

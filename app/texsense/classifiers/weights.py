@@ -1,7 +1,9 @@
 """The library's copies of users' weights files, which let a model outlive the original."""
 
 import hashlib
+from io import BufferedIOBase, BytesIO
 from pathlib import Path
+from typing import BinaryIO, cast
 
 import sqlalchemy as sa
 
@@ -20,14 +22,38 @@ def keep_weights(library: Library, file: Path) -> str:
             mend="Give the path of a safetensors file or a torch checkpoint.",
         )
     with file.open("rb") as stream:
-        # Loaders go by the suffix. A safetensors file has JSON after 8 bytes of length.
-        suffix = ".safetensors" if stream.read(9)[8:] == b"{" else ".pth"
+        return keep_stream(library, stream)
+
+
+def keep_stream(library: Library, stream: BufferedIOBase) -> str:
+    # Loaders go by the suffix. A safetensors file has JSON after 8 bytes of length.
+    suffix = ".safetensors" if stream.read(9)[8:] == b"{" else ".pth"
+    stream.seek(0)
+    key = f"weights/{hashlib.file_digest(stream, 'sha256').hexdigest()}{suffix}"
+    if not library.store.exists(key):
         stream.seek(0)
-        key = f"weights/{hashlib.file_digest(stream, 'sha256').hexdigest()}{suffix}"
-        if not library.store.exists(key):
-            stream.seek(0)
-            library.store.write(key, stream)
+        library.store.write(key, cast(BinaryIO, stream))
     return key
+
+
+def without_pickle(library: Library, key: str) -> str:
+    """A torch checkpoint is a pickle, which no model may carry, so it becomes safetensors."""
+    if key.endswith(".safetensors"):
+        return key
+    import safetensors.torch
+    import timm
+
+    try:
+        state = timm.models.load_state_dict(str(weights_path(library, key)), weights_only=True)
+        content = safetensors.torch.save({name: state[name].clone().contiguous() for name in state})
+    except Exception as error:  # Parsers meet bad bytes with exceptions of every class.
+        raise BadInput(
+            f"{Path(key).name} does not hold weights: it is neither a safetensors file nor a "
+            "checkpoint of plain tensors.",
+            field="weights",
+            mend="Give the backbone's own checkpoint, from timm or from its authors.",
+        ) from error
+    return keep_stream(library, BytesIO(content))
 
 
 def weights_path(library: Library, key: str | None) -> Path | None:

@@ -1,25 +1,33 @@
-"""Backbone features through the cache, so that none is computed twice."""
+"""Features through the cache, so that none is computed twice."""
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import Protocol
 
 import numpy as np
 
 from texsense.errors import BadInput, TexsenseError
 from texsense.features.cache import Vector, read_features, write_features
 from texsense.runtime.database import Database, in_batches
-from texsense.vision.backbones.extractor import Extractor
 
 Reader = Callable[[], bytes]
 
 _SECONDS_BETWEEN_WRITES = 1.0
 
 
+class Describer(Protocol):
+    @property
+    def cache_key(self) -> str: ...
+
+    def embed_all(self, sources: Sequence[Reader], /) -> Iterator[Vector | TexsenseError]:
+        """One result a source, in order."""
+
+
 def extract_features(
     database: Database,
-    extractor: Extractor,
+    extractor: Describer,
     readers: Mapping[str, Reader],
     on_stored: Callable[[int, int], None] = lambda done, total: None,
 ) -> Iterator[tuple[str, Vector | TexsenseError]]:
@@ -45,7 +53,7 @@ def extract_features(
         zip(missing, extractor.embed_all(sources), strict=True), 1
     ):
         if not isinstance(result, TexsenseError):
-            fresh[digest] = _finite(result, extractor)
+            fresh[digest] = finite(result)
         due = time.monotonic() - written_at >= _SECONDS_BETWEEN_WRITES or done == len(missing)
         if fresh and due:
             with database.write() as connection:
@@ -67,10 +75,10 @@ def _read_unchanged(read: Reader, digest: str) -> bytes:
     return content
 
 
-def _finite(vector: Vector, extractor: Extractor) -> Vector:
+def finite(vector: Vector) -> Vector:
     if not np.isfinite(vector).all():
         raise BadInput(
-            f"These weights of {extractor.spec.name} give features that are not numbers.",
+            "These weights give features that are not numbers.",
             field="weights",
             mend="Use an intact checkpoint.",
         )

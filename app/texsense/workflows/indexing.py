@@ -9,9 +9,9 @@ from texsense.catalog.files import read_main_file
 from texsense.catalog.tables import textures
 from texsense.errors import TexsenseError
 from texsense.features.cache import Vector
-from texsense.features.descriptors import BackboneDescriptor, get_descriptor
+from texsense.features.describing import describer_for
+from texsense.features.descriptors import IndexedDescriptor, get_descriptor
 from texsense.features.extraction import extract_features
-from texsense.features.pool import backbone_pool
 from texsense.features.tables import features
 from texsense.runtime.jobs.context import JobContext
 from texsense.runtime.jobs.records import JobRequest
@@ -20,7 +20,7 @@ from texsense.runtime.library import Library
 
 def index_request(descriptor: str) -> JobRequest:
     title = f"Index for {descriptor}"
-    if isinstance(get_descriptor(descriptor), BackboneDescriptor):
+    if isinstance(get_descriptor(descriptor), IndexedDescriptor):
         return JobRequest(kind="index", title=title, params={"descriptor": descriptor})
     # Estimates rest on the features of an import, so their job makes the missing ones.
     return JobRequest(kind="estimate", title=title, params={})
@@ -33,20 +33,18 @@ def needs_indexing(library: Library, descriptor: str) -> bool:
 
 def run_index(library: Library, job: JobContext, *, descriptor: str) -> dict[str, Any]:
     """Counts images, so textures with the same file count once."""
-    backbone, pool = get_descriptor(descriptor), backbone_pool(library.settings)
-    assert isinstance(backbone, BackboneDescriptor)
-    job.progress("Finding the weights")
-    extractor = pool.extractor(backbone.spec)
-    backbone.note_cache_key(library, extractor.cache_key)
-    lacking, failed = _lacking(library, extractor.cache_key), 0
-    if lacking:
+    chosen, failed = get_descriptor(descriptor), 0
+    assert isinstance(chosen, IndexedDescriptor)
+    job.progress("Preparing the descriptor")
+    with describer_for(library, chosen.part, chosen.weights) as describer:
+        chosen.note_cache_key(library, describer.cache_key)
+        lacking = _lacking(library, describer.cache_key)
         job.progress("Indexing", 0, len(lacking))
         readers = {digest: partial(read_main_file, library, lacking[digest]) for digest in lacking}
-        with pool.lease(extractor, for_job=True) as batcher:
-            results = extract_features(library.database, batcher.extractor, readers)
-            for done, (_, result) in enumerate(results, 1):
-                failed += isinstance(result, TexsenseError)
-                job.progress("Indexing", done, len(lacking))
+        results = extract_features(library.database, describer, readers)
+        for done, (_, result) in enumerate(results, 1):
+            failed += isinstance(result, TexsenseError)
+            job.progress("Indexing", done, len(lacking))
     return {"descriptor": descriptor, "indexed": len(lacking) - failed, "out_of_reach": failed}
 
 

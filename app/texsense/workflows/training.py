@@ -1,20 +1,19 @@
-"""The job that trains a classifier on a folder, a zip or a collection."""
+"""The job that trains a classifier on a folder, a zip, a table of paths or a collection."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-from texsense.catalog.scan import Skipped, open_source
+from texsense.catalog.scan import Skipped
 from texsense.classifiers.cards import Model
-from texsense.classifiers.examples import TrainingSet, from_collection, from_source
 from texsense.classifiers.recipes import Recipe, bundled_recipe
 from texsense.classifiers.registry import model_from_job, save_model
+from texsense.classifiers.sources import open_examples
 from texsense.classifiers.training import train
-from texsense.classifiers.weights import keep_weights, release_weights, weights_path
+from texsense.classifiers.weights import keep_weights, release_weights, weights_path, without_pickle
 from texsense.errors import BadInput
-from texsense.runtime.jobs.context import JobCancelled, JobContext
+from texsense.runtime.jobs.context import JobContext
 from texsense.runtime.jobs.records import JobRequest
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name
@@ -37,6 +36,13 @@ def path_request(
 
 def with_weights(library: Library, request: JobRequest, file: Path) -> JobRequest:
     """Copies the file now, so it may move while the job waits, and any worker can reach it."""
+    recipe = request.params["recipe"] and Recipe.model_validate(request.params["recipe"])
+    if recipe and len({network.backbone for network in recipe.networks}) != 1:
+        raise BadInput(
+            f"A weights file is for one backbone. {recipe.name} has {recipe.backbone or 'none'}.",
+            field="weights",
+            mend="Leave the weights out, or choose another recipe.",
+        )
     params = {"weights_key": keep_weights(library, file.expanduser()), "weights_name": file.name}
     return request.model_copy(update={"params": request.params | params})
 
@@ -62,45 +68,37 @@ def run_training(
         return _result(saved, [])
     chosen = Recipe.model_validate(recipe) if recipe else None
     with (
-        _weights(library, job, weights_key, weights_name) as weights,
-        _training_set(library, job, **source) as images,
+        _weights(library, job, weights_key, weights_name) as key,
+        open_examples(library, job.progress, **source) as images,
     ):
-        head, provenance = train(library, job, images, chosen, weights)
-    job.progress("Saving")
-    model = save_model(library, job.id, name, provenance, head.to_files(), weights_key)
+        images.leave_out_test()
+        trained = train(library, job, images, chosen, weights_path(library, key))
+        job.progress("Saving")
+        files = trained.fitted.to_files()
+        kept = trained.tuned_key or key
+        model = save_model(library, job.id, name, trained.provenance, files, kept)
     return _result(model, images.skipped)
 
 
 @contextmanager
 def _weights(
-    library: Library, job: JobContext, key: str | None, users_name: str
-) -> Iterator[Path | None]:
-    if key is None:
+    library: Library, job: JobContext, given: str | None, users_name: str
+) -> Iterator[str | None]:
+    """The key of the weights to train with. Copies that no model took over go at the end."""
+    if given is None:
         yield None
         return
+    keys = [given]
     try:
-        yield weights_path(library, key)
-    except (BadInput, JobCancelled) as error:
-        release_weights(library, key, ending_job=job.id)
-        if isinstance(error, BadInput):  # users know the file by its name, not by our copy's
+        keys.append(without_pickle(library, given))
+        yield keys[-1]
+    except BadInput as error:  # users know the file by its name, not by our copy's
+        for key in keys:
             error.cause = error.cause.replace(Path(key).name, users_name)
         raise
-
-
-@contextmanager
-def _training_set(
-    library: Library,
-    job: JobContext,
-    *,
-    collection: str = "",
-    path: str | None = None,
-    label_depth: int = 1,
-) -> Iterator[TrainingSet]:
-    if path is None:
-        yield from_collection(library, collection)
-        return
-    with open_source(Path(path), leave_out=library.settings.data_dir) as source:
-        yield from_source(source, label_depth, partial(job.progress, "Reading files"))
+    finally:
+        for key in keys:
+            release_weights(library, key, ending_job=job.id)
 
 
 def _result(model: Model, skipped: list[Skipped]) -> dict[str, Any]:

@@ -27,8 +27,10 @@ def serve_as_child(pipe: Connection, settings: Settings) -> NoReturn:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)  # searches go first
     library = Library(settings)
+    classifiers = ClassifierService(library)
     handlers: dict[str, Callable[..., Future[Any]]] = {
-        "classify": ClassifierService(library).classify,
+        "classify": classifiers.classify,
+        "heatmap": classifiers.heatmap,
         "estimate": partial(ThreadPoolExecutor(2).submit, partial(estimate_image, library)),
         "describe": partial(ThreadPoolExecutor(2).submit, partial(describe_file, library)),
     }

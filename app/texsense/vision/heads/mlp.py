@@ -1,77 +1,36 @@
 """Linear, BatchNorm, ReLU, Dropout, Linear: the head of the multi-layer aggregation paper."""
 
-import json
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Literal, Self
+from typing import Literal
 
 import numpy as np
-import safetensors.numpy
-from numpy.typing import NDArray
-from pydantic import BaseModel, Field
+from pydantic import Field
 
-from texsense.vision.parts import Head
-
-Matrix = NDArray[np.float32]
+from texsense.vision.parts import Head, Labelled, Matrix, Tensors
 
 
-class MlpSettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
-    """The defaults are the paper's."""
+class Mlp(Head, frozen=True):
+    """A network with one hidden layer, trained by Adam. The defaults are the paper's."""
 
     kind: Literal["mlp"] = "mlp"
-    hidden: int = Field(default=64, ge=1, le=8192)
+    hidden: int = Field(
+        default=64, ge=0, le=8192, description="Hidden units; 0 leaves a single linear layer."
+    )
+    batch_norm: bool = True
+    relu: bool = True
     dropout: float = Field(default=0.2, ge=0, lt=1)
-    epochs: int = Field(default=100, ge=1)
+    epochs: int = Field(default=100, ge=1, le=100_000, description="The last one is kept.")
     batch_size: int = Field(default=32, ge=4)
     learning_rate: float = Field(default=1e-3, gt=0, le=1)
     weight_decay: float = Field(default=1e-4, ge=0, le=1)
 
+    def fit(self, data: Labelled) -> Tensors:
+        from texsense.vision.heads.mlp_training import train_tensors
 
-@dataclass(frozen=True)
-class MlpHead:
-    """A fitted head. Its batch norm is folded into the first layer."""
+        return train_tensors(data, self)
 
-    classes: tuple[str, ...]
-    tensors: dict[str, Matrix]
-
-    def probabilities(self, features: Matrix) -> NDArray[np.float64]:
-        """One row an image, one column for each of `classes`."""
-        tensors = self.tensors
-        hidden = np.maximum(features @ tensors["hidden.weight"].T + tensors["hidden.bias"], 0)
-        logits = (hidden @ tensors["output.weight"].T + tensors["output.bias"]).astype(np.float64)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
-
-    def predict(self, features: Matrix) -> list[str]:
-        return [self.classes[index] for index in self.probabilities(features).argmax(axis=1)]
-
-    def to_files(self) -> dict[str, bytes]:
-        return {
-            "head.json": json.dumps({"classes": self.classes}).encode(),
-            "head.safetensors": safetensors.numpy.save(self.tensors),
-        }
-
-    @classmethod
-    def from_files(cls, files: Mapping[str, bytes]) -> Self:
-        classes = json.loads(files["head.json"])["classes"]
-        return cls(tuple(classes), safetensors.numpy.load(files["head.safetensors"]))
-
-
-def fit_mlp(
-    features: Matrix,
-    labels: Sequence[str],
-    *,
-    seed: int = 0,
-    settings: MlpSettings = MlpSettings(),  # noqa: B008
-    on_epoch: Callable[[int, int], None] = lambda done, total: None,
-) -> MlpHead:
-    """Keeps the last epoch, so there is nothing to select on held-out data. Needs two rows."""
-    from texsense.vision.heads.mlp_training import train_tensors
-
-    classes, targets = np.unique(np.array(labels, object), return_inverse=True)
-    tensors = train_tensors(np.asarray(features, np.float32), targets, settings, seed, on_epoch)
-    return MlpHead(tuple(map(str, classes)), tensors)
-
-
-class Mlp(Head, frozen=True):
-    kind: Literal["mlp"] = "mlp"
+    def scores(self, tensors: Tensors, features: Matrix) -> Matrix:
+        if self.hidden:  # the batch norm is folded into this layer
+            features = features @ tensors["hidden.weight"].T + tensors["hidden.bias"]
+            if self.relu:
+                features = np.maximum(features, 0)
+        return np.asarray(features @ tensors["output.weight"].T + tensors["output.bias"])

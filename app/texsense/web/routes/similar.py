@@ -10,7 +10,7 @@ from texsense.classifiers.backlog import MAX_REQUEST_MB
 from texsense.features.cache import Vector
 from texsense.features.descriptors import (
     DEFAULT_DESCRIPTOR,
-    BackboneDescriptor,
+    IndexedDescriptor,
     descriptors,
     get_descriptor,
 )
@@ -89,7 +89,7 @@ async def similar_to_image(
     chosen, query = get_descriptor(descriptor), url_query(request, without=["descriptor"])
     async with request.app.state.dropped_images.take():
         content = await file.read()
-        if isinstance(chosen, BackboneDescriptor):
+        if isinstance(chosen, IndexedDescriptor):
             call = request.app.state.worker.call("describe", descriptor, content)
             vector = await asyncio.wrap_future(call)
         else:

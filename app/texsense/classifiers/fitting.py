@@ -1,0 +1,90 @@
+"""Fits a recipe on some of a data set's images, and answers for others."""
+
+import time
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from texsense.classifiers.cards import Validation
+from texsense.classifiers.described import Described, TunedNetwork
+from texsense.classifiers.familiarity import remember
+from texsense.classifiers.fitted import Answers, Fitted, Reading
+from texsense.classifiers.method import Choice
+from texsense.classifiers.splits import make_folds
+from texsense.classifiers.stages import Lesson, encode, fit_encoder
+from texsense.classifiers.validation import validate
+
+_FOLDS = 5
+_ROWS_AT_ONCE = 512
+
+
+@dataclass(frozen=True)
+class Trained(Fitted):
+    chosen: Choice
+    validation: Validation | None
+    tuned: TunedNetwork | None
+
+
+def fit(
+    described: Described,
+    digests: Sequence[str],
+    labels: Sequence[str],
+    groups: Sequence[Hashable],
+    *,
+    seed: int = 0,
+    calibrate: bool = True,
+) -> Trained:
+    """Sees these images alone. Those with equal `groups` are never validated against each other.
+
+    Without `calibrate` and a grid there is no validation, which changes no label.
+    """
+    classes = tuple(sorted(set(labels)))
+    numbers = {label: number for number, label in enumerate(classes)}
+    targets = np.array([numbers[label] for label in labels], np.intp)
+    recipe, verdict = described.recipe, None
+    if (calibrate or recipe.grid) and (
+        folds := make_folds(labels, list(map(str, groups)), _FOLDS, seed)
+    ):
+        # Each fold of a fine-tuned network costs as much as the model itself.
+        folds = folds[:1] if recipe.learner else folds
+        verdict = validate(described, digests, classes, targets, folds, seed)
+    chosen, recipe = (verdict.choice, verdict.recipe) if verdict else recipe.middle_candidate()
+
+    tuned = described.fine_tune(recipe, digests, targets, seed)
+    lesson = Lesson(targets, seed, partial(described.on_progress, "Fitting the model"))
+    lesson.on_progress(0, 1)
+    rows = described.rows(recipe, digests, tuned)
+    tensors = {"encoder": fit_encoder(recipe, rows, seed)}
+    features = encode(recipe, tensors["encoder"], rows)
+    tensors["memory"] = remember(features, seed)
+    for place, reducer in enumerate(recipe.reducers):
+        tensors[f"reducer{place}"] = learnt = reducer.fit(lesson.on(features))
+        features = reducer.reduce(learnt, features)
+    tensors["head"] = recipe.head.fit(lesson.on(features))
+
+    if verdict is None:
+        return Trained(recipe, classes, Reading(width=len(rows[0])), tensors, chosen, None, tuned)
+    reading = Reading(
+        width=len(rows[0]), calibration=verdict.calibration, least_familiar=verdict.least_familiar
+    )
+    return Trained(recipe, classes, reading, tensors, chosen, verdict.validation, tuned)
+
+
+def predict(described: Described, fitted: Trained, digests: Sequence[str]) -> Answers:
+    rows = described.rows(fitted.recipe, digests, fitted.tuned)
+    starts = range(0, len(rows), _ROWS_AT_ONCE)
+    labels, *arrays = zip(
+        *(fitted.answer(rows[at : at + _ROWS_AT_ONCE]) for at in starts), strict=True
+    )
+    return Answers([label for part in labels for label in part], *map(np.concatenate, arrays))
+
+
+def seconds_per_image(described: Described, fitted: Trained, digests: Sequence[str]) -> float:
+    """From file to label with no cache, once the model is loaded."""
+    described.fresh_rows(fitted.recipe, digests[:2], fitted.tuned)
+    start = time.perf_counter()
+    for row in described.fresh_rows(fitted.recipe, digests, fitted.tuned):
+        fitted.answer([row])
+    return (time.perf_counter() - start) / len(digests)
