@@ -14,6 +14,9 @@ from texsense.web.routes.pages import PAGES
 
 OPEN = {f"GET {path}" for path in [*PAGES, "/healthz", "/readyz", "/session", "/signin"]}
 OPEN |= {"POST /session", "DELETE /session"}
+# The secret in the path stands in for the token.
+OPEN |= {f"GET /participate/{{key}}{path}" for path in ("", "/session", "/images/{token}")}
+OPEN |= {f"POST /participate/{{key}}/{path}" for path in ("start", "resume", "answers")}
 SEARCH = {"POST /retrieve", "POST /similar", "POST /estimates"} | {
     f"GET /{path}"
     for path in (

@@ -13,10 +13,16 @@ from texsense.runtime.jobs.queue import submit
 from texsense.runtime.jobs.records import JobRequest, list_jobs
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
+from texsense.studies.creating import create_study
+from texsense.studies.describing import list_studies
+from texsense.studies.design import Design
+from texsense.studies.dry_run import dry_run
+from texsense.studies.editing import set_status
 from texsense.workflows.import_run import ImportRun
 
 NAME = "demo"
 TEXTURES = 600
+STUDY = "Demo study"
 
 
 def demo_settings(settings: Settings) -> Settings:
@@ -38,6 +44,8 @@ def run_demo(library: Library, job: JobContext, *, train: bool) -> dict[str, Any
             source.add(Entry(path, size=0, stamp=seed, open=partial(_draw, family, seed)))
     run = ImportRun(library, job)
     run.take_in(source, Target(NAME), stage="Making textures")
+    job.progress("Simulating a study")
+    job.step(partial(_simulate_study, library))
     if train:
         job.step(partial(_start_training, library))
     return run.summary(NAME)
@@ -50,6 +58,14 @@ def _draw(family: str, seed: int) -> BytesIO:
     Image.fromarray(generate(family, seed)).save(file, "JPEG", quality=92)
     file.seek(0)
     return file
+
+
+def _simulate_study(library: Library) -> None:
+    """Only into a library without studies, so that the user's changes stay."""
+    if not list_studies(library):
+        study = create_study(library, STUDY, Design(collection=NAME, stimuli=60, size=384, seed=0))
+        dry_run(library, study.id, careless=2)
+        set_status(library, study.id, "open")
 
 
 def _start_training(library: Library) -> None:

@@ -11,6 +11,7 @@ from texsense.runtime.jobs.queue import submit
 from texsense.runtime.jobs.records import list_jobs
 from texsense.runtime.library import Library
 from texsense.workflows.estimating import refresh_request
+from texsense.workflows.study_pace import refit_can_wait
 
 QUIET_SECONDS = 1.0
 # Ratings that never stop arriving are still learned from this often.
@@ -48,7 +49,9 @@ class Refresher:
             return
         settled = now - self._changed_at >= QUIET_SECONDS
         overdue = now - self._waiting_since >= LONGEST_WAIT_SECONDS
-        if (settled or overdue) and not list_jobs(self._library, kind="estimate", unfinished=True):
+        if not (settled or overdue) or refit_can_wait(self._library):
+            return
+        if not list_jobs(self._library, kind="estimate", unfinished=True):
             if outdated := refresh_request(self._library):
                 submit(self._library, outdated)
             self._waiting_since = None

@@ -1,0 +1,49 @@
+"""What the commands for studies have in common."""
+
+import sys
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+from typer import Argument, Option
+
+from texsense.cli.library import open_library
+from texsense.cli.output import remark
+from texsense.errors import Conflict
+
+if TYPE_CHECKING:
+    from texsense.runtime.library import Library
+
+T = TypeVar("T")
+
+StudyName = Annotated[str, Argument(help="The study's name.")]
+Url = Annotated[str, Option(help="Where participants reach the server.")]
+Yes = Annotated[bool, Option("--yes", help="Don't ask.")]
+LOCAL_URL = "http://127.0.0.1:8000"
+
+
+def find_study(name: str) -> tuple["Library", int]:
+    from texsense.studies.records import get_study
+
+    library = open_library()
+    with library.database.read() as connection:
+        return library, get_study(connection, name).id
+
+
+def in_tenths(stage: str) -> Callable[[int, int], None]:
+    def report(done: int, total: int) -> None:
+        if 10 * done // total > 10 * (done - 1) // total:
+            remark(f"{stage}: {done}/{total}")
+
+    return report
+
+
+def confirmed(delete: Callable[[bool], T], yes: bool) -> T:
+    try:
+        return delete(yes)
+    except Conflict as refusal:
+        if not sys.stdin.isatty():
+            refusal.mend = "Add --yes to go ahead."
+            raise
+        typer.confirm(f"{refusal.cause} Go ahead?", abort=True, err=True)
+        return delete(True)

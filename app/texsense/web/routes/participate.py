@@ -1,0 +1,76 @@
+"""What a participant's page calls. The secret in the link is all the standing that it has."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from fastapi import Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, Field
+
+from texsense.runtime.resources import STATIC
+from texsense.studies.links import image_for
+from texsense.studies.saving import Answer, Saved, Undo, save_actions
+from texsense.studies.sessions import Session, show_session
+from texsense.studies.starting import (
+    Start,
+    Visitor,
+    resume_session,
+    start_session,
+    started_session,
+)
+from texsense.web.access import Access
+from texsense.web.dependencies import CurrentLibrary
+from texsense.web.routing import guarded_router
+
+# The page takes any parameter, since Prolific and mail programs add their own.
+page = guarded_router(Access.OPEN, tag="Participating", checks_own_parameters=True)
+taking_part = guarded_router(Access.OPEN, tag="Participating")
+routers = [page, taking_part]
+
+# Writes run one at a time in any case. In a line they are served in order and hold no thread or
+# connection, where at SQLite's lock they would sleep and poll.
+_writer = ThreadPoolExecutor(1, thread_name_prefix="answers")
+
+
+class Actions(BaseModel, extra="forbid"):
+    actions: list[Answer | Undo] = Field(
+        max_length=1000,
+        examples=[[{"id": "f3a9c1d07b2e", "trial": 0, "value": 7, "response_ms": 1840}]],
+    )
+
+
+@page.get("/participate/{key}", include_in_schema=False)
+async def participant_page(key: str) -> FileResponse:
+    return FileResponse(STATIC / "participate.html", headers={"X-Robots-Tag": "noindex"})
+
+
+@taking_part.get("/participate/{key}/session")
+def session(library: CurrentLibrary, key: str) -> Session:
+    """The texts, examples and trials of a personal, open or preview link."""
+    return show_session(library, key)
+
+
+@taking_part.post("/participate/{key}/resume")
+def resume(library: CurrentLibrary, key: str, visitor: Visitor) -> Session:
+    """The session of one who came by this open link before. It stores nothing."""
+    return resume_session(library, key, visitor)
+
+
+@taking_part.post("/participate/{key}/start")
+async def start(library: CurrentLibrary, key: str, start: Start) -> Session:
+    """Deals the trials. On an open link, the answer's `key` is the participant's own."""
+    own_key = await asyncio.wrap_future(_writer.submit(start_session, library, key, start))
+    return await run_in_threadpool(started_session, library, own_key)
+
+
+@taking_part.post("/participate/{key}/answers")
+async def answer(library: CurrentLibrary, key: str, sent: Actions) -> Saved:
+    """Stores answers and undoes them, in order. It is safe to send any of them again."""
+    return await asyncio.wrap_future(_writer.submit(save_actions, library, key, sent.actions))
+
+
+@taking_part.get("/participate/{key}/images/{token}", response_class=Response)
+def image(library: CurrentLibrary, key: str, token: str) -> Response:
+    headers = {"Cache-Control": "private, max-age=31536000, immutable, no-transform"}
+    return Response(image_for(library, key, token), media_type="image/png", headers=headers)
