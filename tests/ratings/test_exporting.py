@@ -40,7 +40,7 @@ def rows_of(path):
 @pytest.mark.parametrize("format", ["csv", "xlsx"])
 def test_an_export_imports_back_the_same(rated, new_settings, tmp_path, format):
     path = tmp_path / f"export.{format}"
-    assert export_to_path(rated, path) == 57
+    assert export_to_path(rated, path).ratings == 57
     again = load(rated, path.read_bytes(), path.name)
     assert (again.added, again.replaced, again.unchanged) == (0, 0, 57)
 

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
+from texsense.cli import ratings_raters, ratings_statistics
 from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
@@ -12,7 +13,9 @@ from texsense.ratings.wording import counted, listed
 if TYPE_CHECKING:
     from texsense.ratings.importing import ImportSummary
 
-ratings = typer.Typer(help="Import, export and undo people's ratings.", no_args_is_help=True)
+ratings = typer.Typer(help="Import, export and analyse people's ratings.", no_args_is_help=True)
+ratings.add_typer(ratings_statistics.app)
+ratings.add_typer(ratings_raters.app)
 attributes = typer.Typer(help="List and add what textures are rated on.", no_args_is_help=True)
 groups = typer.Typer(help="List and add groups of raters.", no_args_is_help=True)
 app = typer.Typer()
@@ -107,14 +110,23 @@ def export(
     file: Annotated[Path, Argument(help="Where to write; ends in .csv or .xlsx.")],
     group: Annotated[str | None, Option(help="Only this group's ratings.")] = None,
     study: Annotated[str | None, Option(help="Only this study's ratings.")] = None,
+    with_excluded: Annotated[
+        bool, Option("--with-excluded", help="Add excluded raters, marked in a column.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Write the ratings, one row an answer."""
+    """Write the ratings that count, one row an answer."""
     from texsense.ratings.exporting import export_to_path
 
-    count = export_to_path(open_library(), file, group=group, study=study)
-    result = {"file": str(file), "ratings": count}
-    print_result(result, f"Wrote {counted(count, 'rating')} to {file}.", as_json=as_json)
+    written = export_to_path(
+        open_library(), file, group=group, study=study, with_excluded=with_excluded
+    )
+    if written.excluded:
+        remark(f"Left out {written.excluded:,} of excluded raters; --with-excluded adds them.")
+    if written.simulated:
+        remark(f"Left out {written.simulated:,} of simulated raters; --group G gives a group's.")
+    result = {"file": str(file), "ratings": written.ratings}
+    print_result(result, f"Wrote {counted(written.ratings, 'rating')} to {file}.", as_json=as_json)
 
 
 @ratings.command()

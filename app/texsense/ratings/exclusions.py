@@ -7,12 +7,14 @@ from texsense.ratings.tables import exclusions, ratings
 from texsense.runtime.database import Change
 from texsense.runtime.names import checked_name
 
-# Conditions on `ratings`.
-IS_EXCLUDED = sa.exists().where(
+SAME_RATER = (
     exclusions.c.study_id == ratings.c.study_id,
     exclusions.c.group_key == ratings.c.group_key,
     exclusions.c.rater == ratings.c.rater,
 )
+# For queries of `ratings`.
+IS_EXCLUDED = sa.exists().where(*SAME_RATER)
+REASON = sa.select(exclusions.c.reason).where(*SAME_RATER).scalar_subquery()
 COUNTS = ratings.c.replaced_by.is_(None) & ~IS_EXCLUDED
 
 

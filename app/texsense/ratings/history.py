@@ -9,7 +9,8 @@ from pydantic import BaseModel
 
 from texsense.catalog.revisions import stamp_textures
 from texsense.errors import NotFound
-from texsense.ratings.tables import attributes, groups, rating_imports, ratings, studies
+from texsense.ratings.exclusions import SAME_RATER
+from texsense.ratings.tables import attributes, exclusions, groups, rating_imports, ratings, studies
 from texsense.ratings.wording import listed
 from texsense.runtime.database import in_batches
 from texsense.runtime.library import Library
@@ -74,6 +75,7 @@ def undo_import(library: Library, import_id: int) -> Undone:
         touched = connection.scalars(affected.distinct()).all()
         study_ids = connection.scalars(sa.select(ratings.c.study_id).where(own).distinct()).all()
         _hand_over_replaced_answers(connection, import_id)
+        _forget_exclusions(connection, import_id)
         removed = connection.execute(sa.delete(ratings).where(own)).rowcount
         restored = connection.execute(
             sa.update(ratings).where(ratings.c.replaced_by == import_id).values(replaced_by=None)
@@ -95,6 +97,17 @@ def undo_import(library: Library, import_id: int) -> Undone:
         removed_groups=gone_groups,
         kept_attributes=[key for key in record.created_attributes if key not in gone_attributes],
         kept_groups=[key for key in record.created_groups if key not in gone_groups],
+    )
+
+
+def _forget_exclusions(connection: sa.Connection, import_id: int) -> None:
+    """Of the raters who leave with this import, since their ids may come to mean other people."""
+    theirs = sa.exists().where(*SAME_RATER)
+    connection.execute(
+        sa.delete(exclusions).where(
+            theirs.where(ratings.c.import_id == import_id),
+            ~theirs.where(ratings.c.import_id.is_distinct_from(import_id)),
+        )
     )
 
 

@@ -13,6 +13,7 @@ from texsense.catalog.tables import textures
 from texsense.errors import Conflict
 from texsense.ratings.answers import Answers
 from texsense.ratings.attributes import list_attributes, store_attribute
+from texsense.ratings.exclusions import exclude_rater
 from texsense.ratings.files import limits
 from texsense.ratings.files.images import load_matcher
 from texsense.ratings.files.parsing import ParsedFile, parse_file
@@ -21,7 +22,7 @@ from texsense.ratings.groups import list_groups, store_group
 from texsense.ratings.options import ImportOptions
 from texsense.ratings.plans import Plan, Write, make_plan, refusal_to_replace
 from texsense.ratings.stored import answers_by_study
-from texsense.ratings.tables import rating_imports, ratings, studies
+from texsense.ratings.tables import exclusions, rating_imports, ratings, studies
 from texsense.runtime.database import Change, current_revision, in_batches, insert_or_ignore
 from texsense.runtime.library import Library
 from texsense.runtime.names import MAX_NAME_LENGTH, checked_name, is_printable
@@ -111,7 +112,15 @@ def _plan(
     stored = answers_by_study(connection, parts, raters)
     same_name = sa.select(rating_imports.c.id).where(rating_imports.c.file == file_name)
     namesakes = set(connection.scalars(same_name))
-    plan = make_plan(parts, stored, options, namesakes=namesakes, is_export=is_export)
+    excluded = sa.select(studies.c.name, *exclusions.c["group_key", "rater"]).join(exclusions)
+    plan = make_plan(
+        parts,
+        stored,
+        options,
+        namesakes=namesakes,
+        is_export=is_export,
+        excluded=set(map(tuple, connection.execute(excluded))),
+    )
     if (plan.replaced or plan.withdrawn) and not options.replace:
         raise refusal_to_replace(plan)
     return plan
@@ -178,6 +187,13 @@ def _store(
         connection.execute(
             sa.update(ratings).where(ratings.c.id.in_(ids)).values(replaced_by=summary.import_id)
         )
+    marked = {
+        (study_ids[write.study], *write.question[:2]): parsed.exclusions[write.answer.line]
+        for write in plan.added
+        if write.answer.line in parsed.exclusions
+    }
+    for (study_id, group, rater), reason in marked.items():
+        exclude_rater(change, study_id, group, str(rater), reason)
     for batch in in_batches(writes):
         rows = [_row(write, study_ids[write.study], summary.import_id) for write in batch]
         connection.execute(sa.insert(ratings), rows)

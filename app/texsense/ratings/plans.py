@@ -1,7 +1,7 @@
 """What an import would add, replace and withdraw."""
 
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
@@ -53,8 +53,12 @@ def make_plan(
     *,
     namesakes: set[int],
     is_export: bool,
+    excluded: Container[tuple[object, ...]],
 ) -> Plan:
-    """`parts` holds the file's answers by the study that each is meant for."""
+    """`parts` holds the file's answers by the study that each is meant for.
+
+    `excluded` holds the study, group and id of each excluded rater.
+    """
     plan = Plan()
     # Studies that the file itself tells apart are not copies of each other.
     elsewhere = {study: earlier for study, earlier in stored.items() if study not in parts}
@@ -74,6 +78,8 @@ def make_plan(
         if is_export and answers.keys() <= earlier.keys():  # it may be of one group alone
             groups = {question.group for question in answers}
             outdated = [(question, old) for question, old in outdated if question.group in groups]
+        if is_export:  # which leaves excluded raters out
+            outdated = [(q, old) for q, old in outdated if (study, *q[:2]) not in excluded]
         _compare(plan, study, answers, earlier, outdated)
     if plan.added and options.study and elsewhere:
         added = {write.question: [write.answer] for write in plan.added}

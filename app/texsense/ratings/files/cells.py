@@ -6,6 +6,7 @@ import unicodedata
 _GAPS = frozenset(
     {"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "none", "null", ".", "-", "--", "\u2013"}
 )
+_FLAGS = {"no": False, "false": False, "0": False, "yes": True, "true": True, "1": True}
 _NUMBER = r"(?P<number>[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:e[-+]?\d{1,2})?)"
 # A label has no digits, so that "7 or 8" and dates are not read as their first number.
 _LABEL = r"(?P<label>[^\W\d_][^\d()]*)"
@@ -39,6 +40,11 @@ def read_answer(cell: str) -> tuple[float, str] | None:
         if found := pattern.fullmatch(text):
             return float(found["number"].replace(",", ".")), (found["label"] or "").strip()
     return None
+
+
+def read_flag(cell: str) -> bool | None:
+    """A gap is no."""
+    return False if is_gap(cell) else _FLAGS.get(cell.lower().removesuffix(".0"))
 
 
 def read_count(cell: str) -> int | None:

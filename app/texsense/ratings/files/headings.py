@@ -35,6 +35,8 @@ class Role(Enum):
     COUNT = "n raters nraters numraters numberofraters ratercount nratings votes count"
     STUDY = "study"
     COLLECTION = "collection"
+    EXCLUDED = "excluded"
+    REASON = "exclusionreason"
     # The rest come from an export.
     GROUP_NAME = "groupname"
     ATTRIBUTE_NAME = "attributename"

@@ -22,7 +22,8 @@ from texsense.ratings.files.survey import SurveyHeadings
 from texsense.ratings.files.vocabulary import Vocabulary
 from texsense.ratings.wording import listed, quoted
 
-_WIDE_ROLES = (Role.IMAGE, Role.RATER, Role.GROUP, Role.COUNT, Role.STUDY, Role.COLLECTION)
+_WHO = (Role.RATER, Role.GROUP, Role.STUDY, Role.EXCLUDED, Role.REASON)
+_WIDE_ROLES = (Role.IMAGE, *_WHO, Role.COUNT, Role.COLLECTION)
 _COUNT_MARK = re.compile(r"^n[\W_]|[\W_]n$", re.IGNORECASE)  # as in contrast_n
 
 
@@ -85,7 +86,7 @@ class LayoutFinder:
             for place, (image, name) in asked.items()
             if squashed(name) not in self._ignore and self._holds_ratings(place, name)
         ]
-        return Layout(self._roles((Role.RATER, Role.GROUP, Role.STUDY)), answers)
+        return Layout(self._roles(_WHO), answers)
 
     def _long(self) -> Layout | None:
         names = self._column_for(Role.ATTRIBUTE)

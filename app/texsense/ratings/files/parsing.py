@@ -29,6 +29,8 @@ class ParsedFile:
     ignored_columns: list[str]
     notes: list[str]
     is_export: bool
+    # The reasons, by the lines that mark their rater as excluded.
+    exclusions: dict[int, str]
 
 
 def parse_file(
@@ -64,6 +66,11 @@ def parse_file(
     notes = sheet.notes + _notes_on_names(vocabulary) + _notes_on_means(studies, groups)
     if not options.scale and Role.SCALE_MIN not in layout.roles:
         notes += note_on_short_scale(studies)
+    if reader.marks.reason_by_line:
+        notes.append(
+            "Raters marked as excluded come in excluded, if their answers are new here. "
+            "For others, use `texsense ratings exclude`."
+        )
     return ParsedFile(
         studies=dict(reader.studies),
         attributes=[a for key, a in vocabulary.attributes.items() if key in rated],
@@ -71,6 +78,7 @@ def parse_file(
         ignored_columns=list(dict.fromkeys(layout.ignored)),
         notes=notes,
         is_export=Role.SCALE_MIN in layout.roles,
+        exclusions=reader.marks.reason_by_line,
     )
 
 

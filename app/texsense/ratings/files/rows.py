@@ -6,22 +6,22 @@ from functools import cache, partial
 from texsense.errors import BadInput
 from texsense.ratings.answers import Answer, Answers, Question, Scale
 from texsense.ratings.attributes import HIGHEST, LOWEST, Attribute, new_attribute
-from texsense.ratings.files.cells import is_gap, read_answer, read_count
+from texsense.ratings.files.cells import is_gap, read_answer, read_count, read_flag
 from texsense.ratings.files.headings import Role, is_bookkeeping, squashed
 from texsense.ratings.files.images import ImageMatcher
 from texsense.ratings.files.layouts import AnswerColumn, Layout
+from texsense.ratings.files.marks import ExclusionMarks
 from texsense.ratings.files.sheets import Row, Sheet
 from texsense.ratings.files.vocabulary import Vocabulary
-from texsense.ratings.groups import ALL, new_group
+from texsense.ratings.groups import ALL, group_key_for, is_simulated, new_group
 from texsense.ratings.options import ImportOptions
 from texsense.ratings.wording import quoted
 from texsense.runtime.names import checked_name
 
-_WHO = (Role.RATER, Role.GROUP, Role.GROUP_NAME, Role.STUDY)
+_WHO = (Role.RATER, Role.GROUP, Role.GROUP_NAME, Role.STUDY, Role.EXCLUDED, Role.REASON)
 _WHAT = (Role.ATTRIBUTE, Role.ATTRIBUTE_NAME, Role.LOW_POLE, Role.HIGH_POLE, Role.DEFINITION)
 _SCALE = (Role.SCALE_MIN, Role.SCALE_MAX, Role.REVERSED)
 _OPTION_FIELDS = ("group", "scale", "reverse")
-_FLAGS = {"": False, "no": False, "false": False, "0": False, "yes": True, "true": True, "1": True}
 
 
 class RowReader:
@@ -48,6 +48,7 @@ class RowReader:
         self._rater = cache(partial(checked_name, field="rater"))
         self._is_gap = cache(is_gap)
         self.studies: dict[str, Answers] = defaultdict(dict)
+        self.marks = ExclusionMarks()
 
     def read(self, sheet: Sheet) -> None:
         for number, (line, row) in enumerate(zip(sheet.lines, sheet.rows, strict=True), 1):
@@ -64,7 +65,7 @@ class RowReader:
         self, row: Row, columns: list[AnswerColumn], line: int, number: int, header_line: int
     ) -> None:
         who, what, scale_cells, where = ([row[p] for p in places] for places in self._places)
-        rater, group_cell, group_name, study = who
+        rater, group_cell, group_name, study, excluded, reason = who
         image, collection, count = where
         if not (image or columns[0].image):
             raise BadInput("There are answers but no image.", mend="Name it, or remove the row.")
@@ -77,6 +78,8 @@ class RowReader:
             )
         rater_id = self._rater(rater) if rater else None
         group = self._group(group_cell, group_name, bool(rater))
+        if rater_id and Role.EXCLUDED in self._layout.roles:
+            self.marks.read(line, (study, group, rater_id), excluded, reason)
         for column in columns:
             attribute = column.attribute or self._attribute(*what)
             if attribute is None:
@@ -106,6 +109,12 @@ class RowReader:
                 mend="Leave --group out, or overrule the column with --ignore group.",
             )
         key = stated or chosen
+        if key and is_simulated(key) != is_simulated(stated or group_key_for(full_name)):
+            raise BadInput(
+                f"These raters can't join {key}: simulated raters and people are never mixed.",
+                field="group",
+                mend="Simulated raters need a column 'group' whose names end in '(simulated)'.",
+            )
         if (has_rater and key in (None, ALL)) or (not key and Role.GROUP in self._layout.roles):
             known = ", ".join(key for key in vocabulary.groups if key != ALL)
             raise BadInput(
@@ -157,7 +166,7 @@ class RowReader:
     def _stated_scale(self, low: str, high: str, flag: str) -> Scale:
         if not (low or high):
             return self._scale
-        lowest, highest, is_reversed = read_answer(low), read_answer(high), _FLAGS.get(flag.lower())
+        lowest, highest, is_reversed = read_answer(low), read_answer(high), read_flag(flag)
         if not lowest or not highest or lowest[0] >= highest[0] or is_reversed is None:
             raise BadInput(
                 "The answer's scale can't be read.",

@@ -16,7 +16,7 @@ __all__ = ["check_raters", "measure_agreement"]
 def measure_agreement(answers: pd.DataFrame, *, seed: int = 0) -> dict[str, AttributeAgreement]:
     """`answers` is laid out as by `load_answers`. A column `set` may number the images' sets."""
     set_of = None
-    if "set" in answers and answers["set"].notna().all():
+    if "set" in answers and answers["set"].notna().all() and answers["study"].nunique() == 1:
         set_of = answers.groupby("texture_id")["set"].first()
         set_of += 1 if set_of.eq(0).any() else 0  # people count from 1
     by_attribute = with_person(answers).groupby("attribute")

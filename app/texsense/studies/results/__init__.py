@@ -1,0 +1,1 @@
+"""What comes out of a study or an import: statistics, snapshots, exports and reports."""

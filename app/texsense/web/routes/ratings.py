@@ -1,7 +1,7 @@
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from typing import Annotated
+from typing import IO, Annotated
 
 from fastapi import Query, Request, UploadFile
 from fastapi.responses import StreamingResponse
@@ -119,12 +119,25 @@ def download_ratings(
     format: Format = "csv",
     group: str | None = None,
     study: str | None = None,
+    with_excluded: Annotated[bool, Query(description="Add excluded raters, marked.")] = False,
 ) -> StreamingResponse:
-    """Download the ratings, one row an answer."""
-    # Written out first, so that a failure is an error and never a short file.
+    """Download the ratings that count, one row an answer."""
+    return whole_download(
+        lambda file: export_ratings(
+            library, file, format, group=group, study=study, with_excluded=with_excluded
+        ),
+        f"ratings.{format}",
+        _MEDIA_TYPES[format],
+    )
+
+
+def whole_download(
+    write: Callable[[IO[bytes]], object], name: str, media_type: str
+) -> StreamingResponse:
+    """Written out first, so that a failure is an error and never a short file."""
     with ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
-        export_ratings(library, file, format, group=group, study=study)
+        write(file)
         on_failure.pop_all()
 
     def chunks() -> Iterator[bytes]:
@@ -133,5 +146,5 @@ def download_ratings(
             while chunk := file.read(MEGABYTE):
                 yield chunk
 
-    headers = attachment(f"ratings.{format}") | {"Content-Length": str(file.seek(0, 2))}
-    return StreamingResponse(chunks(), media_type=_MEDIA_TYPES[format], headers=headers)
+    headers = attachment(name) | {"Content-Length": str(file.seek(0, 2))}
+    return StreamingResponse(chunks(), media_type=media_type, headers=headers)

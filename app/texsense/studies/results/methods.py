@@ -1,0 +1,157 @@
+"""The methods section of a paper, from a study's design and from what happened in it."""
+
+import pandas as pd
+
+from texsense.ratings.counting import RATER
+from texsense.ratings.wording import counted
+from texsense.studies.results.dataset import Dataset
+from texsense.studies.results.records import Protocol
+
+
+def methods(data: Dataset) -> dict[str, str]:
+    """Paragraphs by their headings. They state only what Texsense recorded."""
+    protocol = data.description.protocol
+    paragraphs = {
+        "Participants": _participants(data),
+        "Stimuli": _stimuli(protocol) if protocol else [],
+        "Procedure": (_procedure(data, protocol) if protocol else _imported(data)),
+        "Analysis": _analysis(data),
+    }
+    return {heading: " ".join(sentences) for heading, sentences in paragraphs.items() if sentences}
+
+
+def _participants(data: Dataset) -> list[str]:
+    everyone = data.trials.drop_duplicates(RATER)
+    people = everyone[~everyone["excluded"]]
+    noun = "simulated rater" if data.scope.simulated else "participant"
+    names = {group.key: group.name for group in data.description.groups}
+    said = [f"Answers came from {counted(len(everyone), noun)}."]
+    if data.scope.excluded_raters:
+        reasons = everyone.loc[everyone["excluded"], "exclusion_reason"].replace("", None)
+        said.append(f"We excluded {data.scope.excluded_raters} ({_tally(reasons, {})}).")
+    said.append(f"The analysis covers {len(people):,} ({_tally(people['group'], names)}).")
+    if "finished" in people and (unfinished := people["finished"].eq(False).sum()):
+        said.append(f"Of these, {unfinished} had not finished; the answers that they gave count.")
+    if "age" in people and len(ages := people["age"].dropna().astype(float)):
+        spread = f", SD = {ages.std():.1f}" if len(ages) > 1 else ""
+        said.append(
+            f"The {len(ages)} who gave their age were {ages.min():.0f} to {ages.max():.0f} years "
+            f"old (M = {ages.mean():.1f}{spread})."
+        )
+    choices = data.description.protocol.choices if data.description.protocol else {}
+    for question, title in (("gender", "Gender"), ("major", "Field"), ("vision", "Vision")):
+        if question in people and people[question].notna().any():
+            said.append(f"{title}: {_tally(people[question], choices[question])}.")
+    return said
+
+
+def _stimuli(protocol: Protocol) -> list[str]:
+    design = protocol.design
+    how = "chosen by the researchers"
+    if not design["texture_ids"] and protocol.kind == "rating":
+        how = "chosen to differ as much as possible in their rated or estimated attributes"
+    said = [
+        f"The stimuli were {counted(protocol.stimuli, 'texture')}, {how}.",
+        f"Each was cropped to its central square and scaled to {design['size']} pixels a side"
+        f"{', in grey' if design['grey'] else ', in colour'}.",
+    ]
+    if design["size_mm"]:
+        said.append(f"Screens were calibrated, for a side of {design['size_mm']:g} mm.")
+    if design["min_screen_width"] or design["min_screen_height"]:
+        said.append(
+            f"Screens had to measure at least {design['min_screen_width']} by "
+            f"{design['min_screen_height']} CSS pixels."
+        )
+    return said
+
+
+def _procedure(data: Dataset, protocol: Protocol) -> list[str]:
+    design, trials = protocol.design, data.trials[~data.trials["excluded"]]
+    said = ["The study ran in a web browser, and began with consent and instructions."]
+    if protocol.display_notes:
+        said.append(f"Participants were told: “{protocol.display_notes}”")
+    if protocol.kind == "judging":
+        return [*said, "They judged, with yes or no, whether each texture met a description."]
+    if design["examples_per_attribute"] or design["examples"]:
+        said.append("Attributes were defined and shown by examples from low to high.")
+    if design["practice_trials"]:
+        said.append(f"{counted(design['practice_trials'], 'practice trial')} were not recorded.")
+    said += [
+        f"The stimuli were dealt at random into {counted(protocol.sets, 'set')} of up to "
+        f"{design['set_size']}, and each participant was given the "
+        f"{min(design['sets_per_participant'], protocol.sets)} that their group had covered least.",
+        f"They rated {counted(len(design['attributes']), 'attribute')} on nine-point scales with "
+        "labelled poles, one attribute at a time across a set, with attributes and images in "
+        f"random order and breaks of at least {design['break_seconds']} s between attributes.",
+    ]
+    if design["repeats"]:
+        said.append(f"Each block ended by repeating up to {counted(design['repeats'], 'image')}.")
+    times = trials.loc[trials["interrupted"].eq(False), "response_ms"].dropna().astype(float)
+    if len(times):
+        said.append(f"The median response took {times.median() / 1000:.2f} s.")
+    if len(sizes := trials["shown_px"].dropna().astype(float)):
+        said.append(
+            f"Images were shown at a median of {sizes.median():.0f} CSS pixels "
+            f"({sizes.min():.0f} to {sizes.max():.0f})."
+        )
+    if imported := len(trials[trials["trial"].isna()]):
+        said.append(f"{counted(imported, 'answer')} came from a file instead.")
+    return said + _coverage(data)
+
+
+def _imported(data: Dataset) -> list[str]:
+    answers = data.answers
+    ends = (
+        answers[["scale_min", "scale_max"]]
+        .drop_duplicates()
+        .sort_values(["scale_min", "scale_max"])
+    )
+    scales = " and ".join(f"{low:g} to {high:g}" for low, high in ends.to_numpy())
+    said = [
+        f"They rated {counted(data.scope.textures, 'image')} on "
+        f"{counted(len(data.attributes), 'attribute')}, from {scales or 'nothing'}."
+    ]
+    if scales != "1 to 9":
+        said.append("Answers were mapped linearly to a scale from 1 to 9.")
+    if flipped := sorted(answers.loc[answers["reversed"], "attribute"].unique()):
+        said.append(f"Answers were reversed for {', '.join(flipped)}.")
+    return [*said, *_coverage(data), "[Describe the stimuli and the task: the file does not.]"]
+
+
+def _coverage(data: Dataset) -> list[str]:
+    raters = data.answers.groupby(["group", "texture_id", "attribute"])["rater"].nunique()
+    if raters.empty:
+        return []
+    return [
+        f"Within a group, each rated image had {raters.min()} to {raters.max()} raters for an "
+        f"attribute (median {raters.median():g})."
+    ]
+
+
+def _analysis(data: Dataset) -> list[str]:
+    if data.answers.empty:
+        return []
+    said = [
+        "A rater's repeated answers to a question were averaged.",
+        "Agreement was measured by Kendall's W, corrected for ties and averaged over the sets of "
+        "images that the same raters finished; by ICC(2,1) and ICC(2,k) for absolute agreement; "
+        "by ordinal Krippendorff's alpha; and by the Spearman-Brown correlation of 100 random "
+        f"halves of the raters (seed {data.description.seed}).",
+    ]
+    if len(data.groups) > 1:
+        said.append(
+            "Groups were compared on the images that both rated, by a t-test that treats raters "
+            "and images as crossed random effects, with Satterthwaite's degrees of freedom and "
+            "Holm's correction over all comparisons."
+        )
+    frozen = f", from the snapshot “{data.snapshot.name}”" if data.snapshot else ""
+    return [
+        *said,
+        "Attributes were correlated over the images' mean ratings.",
+        f"The data were recorded or imported with Texsense {data.description.version}{frozen}.",
+    ]
+
+
+def _tally(values: pd.Series, labels: dict[str, str]) -> str:
+    counts = values.astype(object).fillna("not given").value_counts().sort_index()
+    return "; ".join(f"{labels.get(value, value)}: {n:,}" for value, n in counts.items()) or "none"

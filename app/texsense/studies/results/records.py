@@ -1,0 +1,97 @@
+"""What is asked of a study's results, and the answers. Light enough for routes to import."""
+
+from datetime import datetime
+from typing import Any, Literal, NamedTuple
+
+from pydantic import BaseModel, Field
+
+from texsense.ratings.attributes import Attribute
+from texsense.ratings.groups import Group
+from texsense.ratings.statistics.records import AttributeAgreement, Correlation, Difference
+
+FigureKind = Literal["agreement", "differences", "correlations"]
+
+
+class Selection(NamedTuple):
+    """With no study or snapshot, it is the whole library."""
+
+    study: str | None = None
+    # A key, `all`, or `simulated` for the simulated groups together.
+    group: str | None = None
+    snapshot: str | None = None
+
+
+class Protocol(BaseModel):
+    """How a study that ran in Texsense was designed."""
+
+    kind: str
+    design: dict[str, Any]
+    display_notes: str
+    # The words of the background questions' choices, by question and key.
+    choices: dict[str, dict[str, str]]
+    stimuli: int
+    sets: int
+
+
+class Description(BaseModel):
+    """All that results depend on, apart from the answers."""
+
+    study: str | None
+    attributes: list[Attribute]
+    groups: list[Group]
+    # The attributes that have published means, by group.
+    published: dict[str, list[str]]
+    protocol: Protocol | None
+    seed: int
+    version: str
+
+
+class Snapshot(BaseModel):
+    id: int
+    name: str
+    study: str
+    created_at: datetime
+    raters: int
+    answers: int
+    withdrawn_raters: int = Field(description="Purged since, so results differ from the first.")
+    purged_at: datetime | None
+
+
+class Scope(BaseModel):
+    study: str | None
+    snapshot: Snapshot | None
+    group: str
+    simulated: bool = Field(description="The raters are not people.")
+    raters: int
+    excluded_raters: int
+    textures: int
+    answers: int
+    notes: list[str]
+
+
+class DescribedAgreement(AttributeAgreement):
+    name: str
+    low: str
+    high: str
+
+
+class Agreement(Scope):
+    seed: int
+    attributes: dict[str, DescribedAgreement]
+
+
+class Differences(Scope):
+    groups: list[Group]
+    attributes: list[Attribute]
+    items: list[Difference]
+
+
+class Correlations(Scope):
+    attributes: list[Attribute]
+    items: list[Correlation]
+
+
+class RatedStudy(BaseModel):
+    name: str
+    groups: list[Group]
+    raters: int

@@ -1,0 +1,67 @@
+"""A study's raters with their checks, and their exclusion by name."""
+
+import sqlalchemy as sa
+from pydantic import BaseModel, Field
+
+from texsense.errors import BadInput, NotFound
+from texsense.ratings.exclusions import exclude_rater, excluded_raters, include_rater
+from texsense.ratings.groups import get_group
+from texsense.ratings.statistics.records import RaterCheck
+from texsense.ratings.tables import ratings
+from texsense.ratings.wording import listed, quoted
+from texsense.runtime.library import Library
+from texsense.runtime.names import checked_name
+from texsense.studies.results.listing import find_study
+
+
+class Exclusion(BaseModel, extra="forbid"):
+    study: str = Field(examples=["pilot"])
+    rater: str = Field(examples=["r7"])
+    group: str | None = Field(None, description="Needed only where several groups have that id.")
+    excluded: bool = True
+    reason: str = Field("", examples=["Gave 5 throughout"])
+
+
+def list_raters(library: Library, study: str) -> list[RaterCheck]:
+    from texsense.ratings.counting import load_answers
+    from texsense.ratings.statistics.raters import check_raters
+
+    with library.database.read() as connection:
+        study_id = find_study(connection, study)
+        answers = load_answers(connection, group=None, study_id=study_id, with_excluded=True)
+        reasons = excluded_raters(connection, study_id)
+    checks = check_raters(answers)
+    for check in checks:
+        check.reason = reasons.get((check.group, check.rater), "")
+    return checks
+
+
+def set_exclusion(library: Library, wanted: Exclusion) -> Exclusion:
+    rater = checked_name(wanted.rater, field="rater")
+    with library.database.change() as change:
+        connection = change.connection
+        study_id = find_study(connection, wanted.study)
+        rated_in = sa.select(ratings.c.group_key).filter_by(study_id=study_id, rater=rater)
+        groups = set(connection.scalars(rated_in.filter_by(replaced_by=None).distinct()))
+        groups |= {group for group, name in excluded_raters(connection, study_id) if name == rater}
+        if wanted.group:
+            groups &= {get_group(connection, wanted.group).key}
+        if not groups:
+            where = f" in {quoted(wanted.group)}" if wanted.group else ""
+            raise NotFound(
+                f"The study {quoted(wanted.study)} has no rater {quoted(rater)}{where}.",
+                field="rater",
+                mend="`texsense ratings raters STUDY` lists them.",
+            )
+        if len(groups) > 1:
+            raise BadInput(
+                f"There is a rater {quoted(rater)} in each of {listed(sorted(groups))}.",
+                field="group",
+                mend="Name the group with --group.",
+            )
+        [group] = groups
+        if wanted.excluded:
+            exclude_rater(change, study_id, group, rater, wanted.reason)
+        else:
+            include_rater(change, study_id, group, rater)
+    return wanted.model_copy(update={"group": group, "rater": rater})
