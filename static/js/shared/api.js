@@ -18,10 +18,8 @@ function unreachable() {
 }
 
 function refusal(status, body) {
-  return new ApiError(
-    status,
-    body?.error ?? { cause: `The server answered with error ${status}.` },
-  );
+  const problem = body?.error ?? { cause: `The server answered with error ${status}.` };
+  return Object.assign(new ApiError(status, problem), { explained: Boolean(body?.error?.cause) });
 }
 
 function address(path, query) {
@@ -29,8 +27,9 @@ function address(path, query) {
   return search ? `${path}?${search}` : path;
 }
 
-export async function request(method, path, { query, json } = {}) {
+export async function request(method, path, { query, json, ...options } = {}) {
   const response = await fetch(address(path, query), {
+    ...options,
     method,
     headers: json && { "Content-Type": "application/json" },
     body: json && JSON.stringify(json),
