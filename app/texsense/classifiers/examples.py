@@ -1,20 +1,14 @@
 """The labelled images to train on, and why each of the others is left out."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import partial
 
-from texsense.catalog.browse import list_textures
-from texsense.catalog.files import digest_of, read_main_file
-from texsense.catalog.labels import label_for
-from texsense.catalog.pbr import MAIN, group_files
-from texsense.catalog.scan import Skipped, Source
+from texsense.catalog.scan import Skipped
 from texsense.classifiers.layouts import Split
-from texsense.errors import BadInput, TexsenseError
+from texsense.errors import BadInput
 from texsense.features.extraction import Reader
 from texsense.ratings.wording import counted
-from texsense.runtime.library import Library
 
 _REASONS_SHOWN = 3
 
@@ -96,51 +90,3 @@ class TrainingSet:
             shown = [f"{file}: {reason}" for reason, file in files.items()][:_REASONS_SHOWN]
             cause += f" {len(self.skipped)} left out, such as {' '.join(shown)}"
         raise BadInput(cause, field=self.origin, mend=self.how_to_label)
-
-
-def from_source(
-    source: Source, label_depth: int, on_progress: Callable[[int, int], None]
-) -> TrainingSet:
-    """A PBR material counts once, by its colour map."""
-    entries = {entry.path: entry for entry in source.entries}
-    mend = "Put each class's images in a subfolder named after it."
-    if any(path.count("/") > label_depth for path in entries):
-        mend += f" If the class folders lie one level deeper, add --label-depth {label_depth + 1}."
-    found = TrainingSet("path", mend, skipped=list(source.skipped))
-    mains = [
-        entries[path]
-        for group in group_files(entries)
-        for path, role in group["files"].items()
-        if role == MAIN
-    ]
-    examples = []
-    for done, entry in enumerate(mains):
-        on_progress(done, len(mains))
-        try:
-            digest = digest_of(entry.read_image())
-        except TexsenseError as error:
-            found.skip(entry.path, error.cause)
-            continue
-        if label := label_for(entry.path, label_depth):
-            examples.append(Example(entry.path, label, digest, entry.read_image))
-        else:
-            found.skip(entry.path, "It is in no subfolder, so it has no label.")
-    found.add_distinct(examples)
-    return found
-
-
-def from_collection(library: Library, collection: str) -> TrainingSet:
-    found = TrainingSet(
-        "collection", "Label its textures, or import a folder with a subfolder for each class."
-    )
-    _, textures = list_textures(library, collection=collection)
-    examples = []
-    # In a folder's order, so that the folder and its collection give the same model.
-    for texture in sorted(textures, key=lambda texture: texture.name):
-        if texture.label:
-            read = partial(read_main_file, library, texture.id)
-            examples.append(Example(texture.name, texture.label, texture.digest, read))
-        else:
-            found.skip(texture.name, "It has no label.")
-    found.add_distinct(examples)
-    return found

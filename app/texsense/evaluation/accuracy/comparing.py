@@ -1,0 +1,116 @@
+"""Whether one recipe beats another, from their accuracies on the same splits."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from texsense.evaluation.accuracy.outcome import Comparison
+from texsense.evaluation.accuracy.protocols import Round
+from texsense.ratings.wording import counted
+
+LEVEL = 0.05
+_ALL_PAIRS_UP_TO = 5
+
+
+def compare(accuracies: Mapping[str, Sequence[float]], rounds: Sequence[Round]) -> list[Comparison]:
+    """Every pair of a few recipes, or the first of many against each of the others."""
+    pairs = list(combinations(accuracies, 2))
+    if len(accuracies) > _ALL_PAIRS_UP_TO:
+        pairs = pairs[: len(accuracies) - 1]
+    # Fitting one split again is no new evidence, so its repeats count as their mean.
+    splits = np.array([each.split for each in rounds])
+    folds = list({each.split: each.fold for each in rounds}.values())
+    tested = np.concatenate([fold.test for fold in folds])
+    overlapping = len(np.unique(tested)) < len(tested)
+    test_ratio = len(tested) / sum(len(fold.train) for fold in folds)
+
+    differences, p_values, cautious = [], [], []
+    for first, second in pairs:
+        by_round = np.subtract(accuracies[first], accuracies[second])
+        # Rounded, so that equal differences tie.
+        differences.append((np.bincount(splits, by_round) / np.bincount(splits)).round(10))
+        p_values.append(_wilcoxon(differences[-1]))
+        corrected = _corrected_t_test(differences[-1], test_ratio) if overlapping else 0
+        cautious.append(max(p_values[-1], corrected))
+
+    # With n pairs, no p-value can be under 2 / 2^n.
+    needed = math.floor(math.log2(2 * max(len(pairs), 1) / LEVEL)) + 1
+    return [
+        _comparison(*pair, difference, p_value, adjusted, needed)
+        for pair, difference, p_value, adjusted in zip(
+            pairs, differences, p_values, _holm(cautious), strict=True
+        )
+    ]
+
+
+def _wilcoxon(differences: NDArray[np.float64]) -> float:
+    """Exact, with ties: counts the ways to give the ranks their signs. Zeros are dropped."""
+    from scipy.stats import rankdata, wilcoxon
+
+    differences = differences[differences != 0]
+    if len(differences) > 200:
+        return float(wilcoxon(differences).pvalue)
+    doubled = (2 * rankdata(np.abs(differences))).astype(int)
+    chances = np.zeros(doubled.sum() + 1)
+    chances[0] = 1
+    for rank in doubled:
+        chances = (chances + np.roll(chances, rank)) / 2
+    smaller = min(doubled[differences > 0].sum(), doubled[differences < 0].sum())
+    return min(1.0, 2 * float(chances[: smaller + 1].sum()))
+
+
+def _corrected_t_test(differences: NDArray[np.float64], test_ratio: float) -> float:
+    """Nadeau and Bengio's. Without it, enough repeats make any difference look real."""
+    from scipy.stats import t
+
+    count = len(differences)
+    spread = math.sqrt(differences.var(ddof=1) * (1 / count + test_ratio))
+    return float(2 * t.sf(abs(differences.mean()) / spread, count - 1)) if spread else 0.0
+
+
+def _holm(p_values: Sequence[float]) -> list[float]:
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
+    return [min(1.0, each) for each in adjusted.tolist()]
+
+
+def _comparison(
+    first: str,
+    second: str,
+    differences: NDArray[np.float64],
+    p_value: float,
+    adjusted: float,
+    needed: int,
+) -> Comparison:
+    difference = float(differences.mean())
+    ahead, behind = (first, second) if difference >= 0 else (second, first)
+    lead = f"{ahead} leads {behind} by {abs(difference) * 100:.1f} points"
+    if abs(difference) < 0.0005:
+        lead = f"{first} and {second} are level"
+    verdict: Literal["first", "second", "unclear", "too few folds"]
+    if len(differences) < needed:
+        verdict = "too few folds"
+        reading = (
+            f"With {counted(len(differences), 'split')} there are too few folds for the test to "
+            f"tell; it needs {needed}"
+        )
+    elif adjusted < LEVEL:
+        verdict = "first" if difference > 0 else "second"
+        reading = f"That is unlikely to be chance (p = {adjusted:.2g})"
+    else:
+        verdict, reading = "unclear", f"That could be chance (p = {adjusted:.2g})"
+    return Comparison(
+        first=first,
+        second=second,
+        difference=difference,
+        pairs=len(differences),
+        p_value=p_value,
+        adjusted_p_value=adjusted,
+        verdict=verdict,
+        summary=f"{lead}. {reading}.",
+    )

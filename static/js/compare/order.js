@@ -1,0 +1,47 @@
+import { ApiError, request } from "../shared/api.js";
+import { setOptions } from "../shared/controls.js";
+import { byId, el, fill } from "../shared/dom.js";
+import { count } from "../shared/format.js";
+import { onSubmit } from "../shared/forms.js";
+
+const LISTED_FIRST = ["fast", "accurate"];
+
+function recipeChoice({ name, description }) {
+  return el(
+    "label.check",
+    {},
+    el("input", { type: "checkbox", name: "recipes", value: name }),
+    el("span", {}, name, el("span.muted", {}, description)),
+  );
+}
+
+export function orderForm({ collections, recipes, onStarted }) {
+  const form = byId("order");
+  const labelled = collections.filter(({ labels }) => labels.length > 1);
+  if (!labelled.length) {
+    form.replaceChildren(
+      form.firstElementChild,
+      el("p", {}, "No collection has two labels or more yet."),
+      el("a.button", { href: "/add" }, "Add labelled folders"),
+    );
+    return;
+  }
+  setOptions(
+    form.elements.collection,
+    labelled.map(({ name, textures }) => [name, `${name} (${count(textures, "texture")})`]),
+  );
+  const isFirst = (recipe) => recipe.default || LISTED_FIRST.includes(recipe.name);
+  fill(byId("recipes"), recipes.toSorted((a, b) => isFirst(b) - isFirst(a)).map(recipeChoice));
+
+  onSubmit(form, async ({ settings = "", ...fields }) => {
+    const json = {
+      ...fields,
+      recipes: new FormData(form).getAll("recipes"),
+      settings: settings.split(";").filter((text) => text.trim()),
+    };
+    if (!json.recipes.length) {
+      throw new ApiError(422, { field: "recipes", cause: "Choose at least one recipe." });
+    }
+    onStarted(await request("POST", "/benchmarks", { json }));
+  });
+}
