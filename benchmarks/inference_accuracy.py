@@ -12,7 +12,8 @@ from texsense.vision.backbones.checks import feature_errors
 from texsense.vision.backbones.engine import FORMS_VERSION
 from texsense.vision.backbones.extractor import TUNING_IMAGES, Extractor
 from texsense.vision.backbones.records import fingerprint, remembered
-from texsense.vision.heads import fit_mlp
+from texsense.vision.heads.mlp import Mlp
+from texsense.vision.parts import Labelled
 
 FILES_A_PART = 250
 
@@ -45,12 +46,13 @@ def labels_and_folds(data_set, seed):
 def scores(exact, fast, data_set, seed):
     """Percent right for each pair of training and test features, then of answers that changed."""
     labels, folds = labels_and_folds(data_set, seed)
+    classes, targets = np.unique(labels, return_inverse=True)
     answers = np.empty((2, 2, len(labels)), labels.dtype)
     for train, test in folds:
         for row, trained_on in enumerate((exact, fast)):
-            head = fit_mlp(trained_on[train], labels[train].tolist(), seed=seed)
+            head = Mlp().fit(Labelled(trained_on[train], targets[train], seed))
             for column, tested_on in enumerate((exact, fast)):
-                answers[row, column, test] = head.predict(tested_on[test])
+                answers[row, column, test] = classes[Mlp().scores(head, tested_on[test]).argmax(1)]
     right = (answers == labels).mean(axis=2).ravel()
     return [100 * share for share in (*right, (answers[0, 0] != answers[0, 1]).mean())]
 

@@ -2,7 +2,8 @@
 
 Ours is what `texsense classify` runs, with an empty feature cache, so it also hashes the files and
 stores their features. The three take turns in one process, and the median round counts. Loading
-and conversion are left out; inference_startup measures those.
+and conversion are left out; inference_startup measures those. The `fast` recipe is set against
+the paper's recipe on ConvNeXt-B, and every other against its own backbone.
 """
 
 import tempfile
@@ -18,7 +19,8 @@ from tests.support import InlineJob, write_images
 from texsense.classifiers.classifier import Classifier
 from texsense.classifiers.files import classify_paths
 from texsense.classifiers.recipes import bundled_recipe
-from texsense.classifiers.registry import find_model, read_files
+from texsense.classifiers.registry import find_model
+from texsense.features.describing import extractor_for
 from texsense.features.pool import backbone_pool
 from texsense.features.tables import features
 from texsense.runtime.library import Library
@@ -26,11 +28,12 @@ from texsense.runtime.settings import Settings
 from texsense.vision.backbones.extractor import TUNING_IMAGES
 from texsense.vision.backbones.machine import describe_hardware, resolve_device, usable_cores
 from texsense.vision.backbones.weights import find_weights
-from texsense.vision.heads import MlpHead
 from texsense.workflows.training import path_request, run_training, with_weights
 
 ROUNDS = 3
 SECONDS_A_TURN = 3
+# What plain timm runs beside each recipe.
+BASELINES = {"beitv2": "beitv2", "vit": "vit", "convnext": "convnext", "fast": "convnext"}
 
 
 def rates(contenders, files):
@@ -59,18 +62,20 @@ def train(library, name, weights, scratch):
 
 
 def report(name, device, cache, files, scratch):
-    spec = timed_spec(name, cache)
+    spec = timed_spec(BASELINES[name], cache)
     library = Library(
         Settings(data_dir=scratch / "data", device=device, database_url=None, storage_url=None)
     )
     model = train(library, name, spec.weights, scratch)
-    extractor = Classifier(library, model).extractor()
+    classifier = Classifier(library, model)
+    extractor = extractor_for(library, model.card.method.networks[0], classifier.weights)
     extractor.tune(np.stack([extractor.prepare(file) for file in files[-TUNING_IMAGES:]]))
     plain = PlainTimm(spec, find_weights(spec, cache), device)
-    head = MlpHead.from_files(read_files(library, model))
+    if BASELINES[name] != name:
+        classifier = Classifier(library, train(library, BASELINES[name], None, scratch))
 
     def theirs(files, autocast=False):
-        return head.predict(plain.features(files, autocast))
+        return classifier.fitted.answer(plain.features(files, autocast)).labels
 
     def ours(files):
         with library.database.write() as connection:
@@ -88,7 +93,7 @@ def report(name, device, cache, files, scratch):
 
 
 def main():
-    parser = argument_parser(__doc__, ["beitv2", "vit", "convnext"])
+    parser = argument_parser(__doc__, list(BASELINES), BASELINES)
     parser.add_argument("--images", default="fmd", help="a folder in TEXSENSE_TEST_DATA")
     options = parser.parse_args()
     files = data_files(options.images)
@@ -96,7 +101,7 @@ def main():
     device = resolve_device(options.device)
     print(f"{describe_hardware(device)}, {usable_cores()} cores, {options.images}\n")
     print(
-        "| backbone | runtime | float32 | autocast | ours | ours / float32 | ours / autocast |\n"
+        "| recipe | runtime | float32 | autocast | ours | ours / float32 | ours / autocast |\n"
         + "|---" * 7
         + "|"
     )

@@ -24,8 +24,8 @@ import numpy as np
 
 from benchmarks.serving_load import classify, search_p95_ms
 from tests.support import environment, run_cli, running_server, wait_for
-from texsense.classifiers.classifier import Classifier
 from texsense.classifiers.registry import find_model
+from texsense.features.describing import extractor_for
 from texsense.runtime.jobs.queue import submit
 from texsense.runtime.jobs.records import cancel_job, get_job
 from texsense.runtime.library import Library
@@ -46,7 +46,7 @@ def prepare(library, data, recipe, images):
             for file in sorted(folder.glob("*.jpg"))[:TRAINING_IMAGES_A_CLASS]:
                 shutil.copy(file, Path(subset) / folder.name)
         run_cli(library, "train", subset, "--name", "benchmark", "--recipe", recipe)
-    extractor = Classifier(library, find_model(library, None)).extractor()
+    extractor = extractor_for(library, find_model(library, None).card.method.networks[0], None)
     extractor.tune(np.stack([extractor.prepare(image) for image in images[-TUNING_IMAGES:]]))
     return extractor.runtime
 

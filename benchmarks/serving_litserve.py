@@ -7,20 +7,20 @@ import numpy as np
 import torch
 from PIL import Image
 
-from texsense.classifiers.registry import find_model, read_files
+from texsense.classifiers.classifier import Classifier
+from texsense.classifiers.registry import find_model
 from texsense.runtime.library import Library
 from texsense.runtime.settings import load_settings
 from texsense.vision.backbones.network import load_network
 from texsense.vision.backbones.weights import find_weights
-from texsense.vision.heads import MlpHead
 
 
 class Classify(litserve.LitAPI):
     def setup(self, device):
         library = Library(load_settings())
         model = find_model(library, None)
-        self.spec = model.card.method.descriptor.spec(None)
-        self.head = MlpHead.from_files(read_files(library, model))
+        self.spec = model.card.method.networks[0].spec(None)
+        self.fitted = Classifier(library, model).fitted
         weights = find_weights(self.spec, library.settings.data_dir / "cache")
         self.network = load_network(self.spec, weights).to(device)
         self.network.backbone.to(torch.bfloat16)  # once, where autocast would for every batch
@@ -35,10 +35,10 @@ class Classify(litserve.LitAPI):
     def predict(self, pixels):
         with torch.inference_mode():
             features = self.network(pixels)
-        return self.head.probabilities(features.float().cpu().numpy()).tolist()
+        return self.fitted.answer(features.float().cpu().numpy()).probabilities.tolist()
 
     def encode_response(self, output):
-        probabilities = dict(zip(self.head.classes, output, strict=True))
+        probabilities = dict(zip(self.fitted.classes, output, strict=True))
         return {"label": max(probabilities, key=probabilities.get), "probabilities": probabilities}
 
 

@@ -31,4 +31,7 @@ def test_train_classify_switch_and_delete_without_a_server(tmp_path):
     second = run_cli(data, *train, "--weights", weights)
     run_cli(data, *shlex.split(second.stderr.partition("To switch: texsense")[2]))
     assert [card["served"] for card in cli_json(data, "models", "list")] == [False, True]
-    assert cli_json(data, "models", "delete", name) == {"deleted": 2}
+    assert "Cross-validated accuracy: 100.0%" in run_cli(data, "models", "show", name).stdout
+    file = cli_json(data, "models", "export", name, tmp_path)["file"]
+    assert cli_json(data, "models", "import", file)["version"] == 3
+    assert cli_json(data, "models", "delete", name) == {"deleted": 3}

@@ -184,3 +184,19 @@ def test_a_model_refuses_other_weights_under_its_backbones_name(sqlite_library, 
     later = Library(sqlite_library.settings.model_copy(update={"model_memory_mb": 99}))
     with pytest.raises(Conflict, match="not those that 'tiny' was trained on"):
         classify(later, folder)
+
+
+def test_a_table_gives_labels_and_samples_and_keeps_its_test_rows_out(sqlite_library, folder):
+    rows = [
+        f"{label}/{seed}.png,{label.upper()},{label}{seed // 2},{'test' if seed == 4 else 'train'}"
+        for label in tiny.TINTS
+        for seed in range(5)
+    ]
+    (folder / "list.csv").write_text("\n".join(["path,label,sample,split", *rows]))
+    recipe = recipes.Recipe(name="plain", descriptor={"kind": "lbp", "size": 32})
+    card = tiny.train(sqlite_library, folder / "list.csv", None, recipe=recipe)
+    assert card["images_by_class"] == {"BRICK": 4, "MOSS": 4, "SLATE": 4}
+    assert (card["samples"], card["validation"]["folds"]) == (6, 2)
+    assert (card["backbone"], card["weights"]) == (None, [])
+    with pytest.raises(BadInput, match="plain has none"):
+        tiny.train(sqlite_library, folder, folder / "list.csv", recipe=recipe)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from texsense.classifiers.calibration import Calibration, Probabilities
-from texsense.classifiers.familiarity import familiarity
+from texsense.classifiers.familiarity import Usual, Values, likeness
 from texsense.classifiers.method import Recipe
 from texsense.classifiers.stages import encode
 from texsense.vision.parts import Tensors, Vector
@@ -22,7 +22,8 @@ class Answers(NamedTuple):
     labels: list[str]
     # One row an image, one column for each of the model's classes.
     probabilities: Probabilities
-    familiarity: NDArray[np.float32]
+    # Larger for images that are more like the training images.
+    familiarity: Values
     unfamiliar: NDArray[np.bool_]
 
 
@@ -33,7 +34,7 @@ class Reading(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     width: int = Field(ge=1, le=2**24)
     calibration: Calibration = Calibration()
     # None where no image could be held out to find it.
-    least_familiar: float | None = None
+    usual: Usual | None = None
 
 
 @dataclass(frozen=True)
@@ -46,17 +47,18 @@ class Fitted:
     tensors: Mapping[str, Tensors]
 
     def answer(self, rows: Sequence[Vector]) -> Answers:
-        recipe, tensors, least = self.recipe, self.tensors, self.reading.least_familiar
+        recipe, tensors, usual = self.recipe, self.tensors, self.reading.usual
         features = encode(recipe, tensors.get("encoder", {}), rows)
-        familiar = familiarity(tensors["memory"], features)
+        near = likeness(tensors["memory"], features)
         for place, reducer in enumerate(recipe.reducers):
             features = reducer.reduce(tensors.get(f"reducer{place}", {}), features)
         scores = recipe.head.scores(tensors["head"], features)
+        familiarity = usual.familiarity(near, scores) if usual else near
         return Answers(
             labels=[self.classes[index] for index in scores.argmax(axis=1)],
             probabilities=self.reading.calibration.probabilities(scores),
-            familiarity=familiar,
-            unfamiliar=familiar < (-np.inf if least is None else least),
+            familiarity=familiarity,
+            unfamiliar=familiarity < (usual.bar if usual else -np.inf),
         )
 
     def to_files(self) -> dict[str, bytes]:

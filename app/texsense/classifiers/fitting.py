@@ -66,9 +66,7 @@ def fit(
 
     if verdict is None:
         return Trained(recipe, classes, Reading(width=len(rows[0])), tensors, chosen, None, tuned)
-    reading = Reading(
-        width=len(rows[0]), calibration=verdict.calibration, least_familiar=verdict.least_familiar
-    )
+    reading = Reading(width=len(rows[0]), calibration=verdict.calibration, usual=verdict.usual)
     return Trained(recipe, classes, reading, tensors, chosen, verdict.validation, tuned)
 
 

@@ -26,6 +26,12 @@ def list_models(library: Library, *, served_only: bool) -> list[Model]:
         return _select(connection, _SERVED if served_only else sa.true())
 
 
+def list_versions(library: Library, name: str) -> list[Model]:
+    with library.database.read() as connection:
+        served = _find(connection, name, None)
+        return _select(connection, model_versions.c.name == served.card.name)
+
+
 def model_from_job(library: Library, job_id: str) -> Model | None:
     with library.database.read() as connection:
         return next(iter(_select(connection, model_versions.c.id == job_id)), None)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from texsense.classifiers.calibration import Calibration, Scores, fit_calibration
 from texsense.classifiers.cards import Validation
 from texsense.classifiers.described import Described
-from texsense.classifiers.familiarity import familiarity, least_familiar, remember
+from texsense.classifiers.familiarity import Usual, Values, likeness, remember
 from texsense.classifiers.method import Choice, Recipe
 from texsense.classifiers.splits import Fold
 from texsense.classifiers.stages import Lesson, encode, fit_encoder
@@ -20,7 +20,7 @@ from texsense.vision.parts import Matrix
 
 class _HeldOut(NamedTuple):
     scores: Scores
-    familiarity: NDArray[np.float32]
+    likeness: Values
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Verdict:
     choice: Choice
     recipe: Recipe
     calibration: Calibration
-    least_familiar: float
+    usual: Usual
     validation: Validation
 
 
@@ -80,7 +80,7 @@ def validate(
         choices[best],
         recipes[best],
         calibrations[best],
-        least_familiar(tried[best].familiarity),
+        Usual.of(tried[best].likeness, tried[best].scores),
         Validation(
             accuracy=float(hits.mean()),
             by_class={classes[at]: float(hits[truth == at].mean()) for at in np.unique(truth)},
@@ -106,9 +106,9 @@ def _try_all(
             group = list(same_encoder)
             words = fit_encoder(group[0], rows[0], lesson.seed)
             known, new = (encode(group[0], words, each) for each in rows)
-            familiar = familiarity(remember(known, lesson.seed), new)
+            near = likeness(remember(known, lesson.seed), new)
             for scores in _scores(group, 0, known, new, lesson):
-                yield _HeldOut(scores, familiar)
+                yield _HeldOut(scores, near)
 
 
 def _scores(

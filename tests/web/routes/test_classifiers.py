@@ -1,8 +1,11 @@
 from concurrent.futures import Future, ThreadPoolExecutor
+from io import BytesIO
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
+from PIL import Image
 
 from tests.classifiers import tiny
 from tests.support import import_path, missing, running_server, wait_for
@@ -75,6 +78,43 @@ def test_a_switch_of_version_holds_from_the_next_request(served):
         assert (answer["model"]["version"], len(answer["probabilities"])) == (version, classes)
 
 
+def test_a_heat_map_finds_each_half_of_a_mixed_image(served):
+    mixed = Image.open(BytesIO(tiny.swatch("moss", 70)))
+    mixed.paste(Image.open(BytesIO(tiny.swatch("brick", 70))), (16, 0))
+    mixed.save(file := BytesIO(), "PNG")
+    plain = served.post("/classify", files=files(file.getvalue())).json()
+    for label, column in ("moss", 0), ("brick", -1):
+        answer = served.post(
+            f"/classify/heatmap?label={label}", files=files(file.getvalue())
+        ).json()
+        evidence = np.array(answer["evidence"])
+        assert (answer["label"], answer["explains"]) == (plain["label"], label)
+        assert evidence[:, column].min() > 0.6 > 0.2 > evidence[:, -1 - column].max()
+    Image.new("RGB", (1, 1), "white").save(blank := BytesIO(), "PNG")
+    assert served.post("/classify/heatmap", files=files(blank.getvalue())).json()["unfamiliar"]
+
+
+def test_a_model_travels_over_http_with_the_token_alone(client, library, tmp_path):
+    train(library, tmp_path, name="a/b")
+    download = client.get("/models/a/b/export")
+    assert download.headers["Content-Disposition"].endswith("a-b-1.texsense")
+    upload = {"files": {"file": download.content}}
+    card = client.post("/models/import", **upload).json()
+    assert (card["name"], card["version"], card["served"]) == ("a/b", 2, False)
+    cards = client.get("/models/a/b/versions", headers=PUBLIC).json()["items"]
+    assert [each["served"] for each in cards] == [True, False]
+    refusal = client.post("/models/import", files={"file": download.content[:-99]})
+    assert (refusal.status_code, refusal.json()["error"]["field"]) == (422, "file")
+    for refusal in (
+        client.get("/models/a/b/export", headers=PUBLIC),
+        client.post("/models/import", headers=PUBLIC, **upload),
+        client.delete("/models/a/b", headers=PUBLIC),
+    ):
+        assert refusal.status_code == 401
+    assert client.delete("/models/a/b?version=1").status_code == 409
+    assert client.delete("/models/a/b").json() == {"deleted": 2}
+
+
 def test_the_web_process_never_loads_torch(served):
     maps = Path(f"/proc/{served.server.process.pid}/maps")
     if not maps.exists():
@@ -83,6 +123,9 @@ def test_the_web_process_never_loads_torch(served):
     assert served.post("/models", json={"name": "n", "collection": "none"}).status_code == 404
     assert served.server.client.get("/models").is_success
     assert served.server.client.get("/recipes").is_success
+    assert "[head]" in served.server.client.get("/recipes/vit").json()["toml"]
+    exported = served.server.client.get("/models/tiny/export").content
+    assert served.post("/models/import", files={"file": exported}).status_code == 201
     assert "libtorch" not in maps.read_text()
 
 
@@ -91,6 +134,9 @@ def test_the_web_process_never_loads_torch(served):
     [
         ("/classify?model=other", {"files": files(b"x")}, 404, "model"),
         ("/classify?version=9", {"files": files(b"x")}, 404, "version"),
+        ("/classify/heatmap?label=sand", {"files": files(b"x")}, 422, "label"),
+        ("/classify/heatmap", {"files": files(b"x", b"y")}, 422, "file"),
+        ("/classify/heatmap", {"files": files(b"x")}, 422, "file"),
         ("/classify", {}, 422, "file"),
         ("/classify", {"data": {"file": "a.png"}}, 422, "file"),
         ("/classify", {"files": {"image": b"x"}}, 422, "image"),
