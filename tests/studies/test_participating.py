@@ -9,9 +9,11 @@ import sqlalchemy as sa
 
 from tests.studies.people import Person, answer, new_study, searched, start, token_of
 from texsense.runtime.tables import metadata
-from texsense.studies.saving import Answer, Undo, save_actions
+from texsense.studies.answers import Answer, Undo
+from texsense.studies.saving import save_actions
 from texsense.studies.starting import Start, start_session
 from texsense.studies.tables import study_participants
+from texsense.studies.writer import writer_for
 
 PID = "5f8a1c2b9d3e4f0a6b7c8d9e"
 
@@ -113,6 +115,16 @@ def test_resent_stale_and_undone_actions_leave_exactly_the_acknowledged_answers(
         results = pool.map(lambda each: save_actions(library, person.session["key"], each), rivals)
         outcomes = Counter(each.outcomes[0] for each in results)
     assert outcomes == {"stored": 1, "repeated": 1, "refused": 6}
+
+    other, writer = Person(lab, study["open_link"]).session["key"], writer_for(library)
+    for first, values in ((0, (1, 2, 3, 4)), (4, (5, 6, 7, 0))):
+        with library.database.change():  # so that they wait, and share a commit
+            saving = [
+                writer.save(other, [Answer(**answer(trial, value))])
+                for trial, value in enumerate(values, first)
+            ]
+        assert [each.result().progress.next for each in saving[:3]] == list(values[:3])
+    assert saving[3].exception().field == "value"
 
 
 def test_a_class_that_starts_at_once_is_balanced_and_abandoned_sets_come_back(lab, library):

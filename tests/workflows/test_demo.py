@@ -17,6 +17,10 @@ def test_the_demo_is_searchable_offline_and_apart_from_the_users_library(tmp_pat
             values = [item["values"][key] for item in listed["items"]]
             assert min(values) < 3
             assert max(values) > 7
+        (study,) = client.get("/studies").json()["items"]
+        board = client.get(f"/studies/{study['id']}/dashboard?simulated=true").json()
+        assert [each["fraction"] for each in board["coverage"]] == [1, 1]
+        assert [bool(each["flags"]) for each in board["participants"]] == [False] * 10 + [True] * 2
         query = "/retrieve?directionality=9&regularity=9&k=10"
         labels = {hit["label"] for hit in client.get(query).json()["results"]}
         assert "stripes" in labels

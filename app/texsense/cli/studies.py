@@ -145,6 +145,9 @@ def _print_study(study: "StudyDetail", url: str, as_json: bool) -> None:
         f"{', '.join(study.design.groups)}.",
         f"Preview: {url.rstrip('/')}{study.preview_link}",
     ]
+    bare = [key for key, examples in study.examples.items() if not examples]
+    if bare and study.design.examples_per_attribute:
+        lines.append(f"No spare texture could serve as an example of {', '.join(bare)}.")
     if study.status == "draft":
         lines.append("Check the examples there, then approve them with `texsense studies open`.")
     elif study.status == "open" and link:

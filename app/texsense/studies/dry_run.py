@@ -13,12 +13,12 @@ from texsense.ratings.groups import simulated_group
 from texsense.ratings.tables import ratings
 from texsense.runtime.database import Change
 from texsense.runtime.library import Library
+from texsense.studies.answers import Answer, answer_row, rating_row
 from texsense.studies.assignment import assign
 from texsense.studies.describing import participants_needed
 from texsense.studies.participants import Participant, add_participants
 from texsense.studies.records import StudyRecord, get_study, list_stimuli, lock_study
 from texsense.studies.removing import remove_participants
-from texsense.studies.saving import Answer, answer_row, rating_row
 from texsense.studies.selection import Pool
 from texsense.studies.stimuli import Progress
 from texsense.studies.tables import study_answers, study_items, study_participants

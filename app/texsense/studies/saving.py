@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Literal
 
 import sqlalchemy as sa
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from texsense.catalog.tables import textures
 from texsense.errors import BadInput, Conflict
@@ -13,6 +13,7 @@ from texsense.ratings.attributes import HIGHEST, LOWEST
 from texsense.ratings.tables import ratings
 from texsense.runtime.database import Change
 from texsense.runtime.library import Library
+from texsense.studies.answers import Answer, Undo, answer_row, rating_key, rating_row
 from texsense.studies.links import follow, participant_with, unknown_link
 from texsense.studies.participants import Participant
 from texsense.studies.progress import Completion, Progress, answer_to, completion_of
@@ -27,24 +28,8 @@ from texsense.studies.trials import Trial
 
 # An undone answer keeps its row, so their number needs a limit.
 _MOST_UNDOS_OF_A_TRIAL = 20
-_LONGEST_MS = 2**31 - 1
 
 Outcome = Literal["stored", "repeated", "refused"]
-ClientId = Annotated[str, Field(pattern=r"^[\w-]{8,64}$")]
-
-
-class Answer(BaseModel, extra="forbid"):
-    id: ClientId
-    trial: int = Field(ge=0)
-    value: int = Field(ge=0, le=9, strict=True)
-    response_ms: float | None = Field(None, ge=0, allow_inf_nan=False)
-    shown_px: float | None = Field(None, ge=0, le=100_000)
-    input: Literal["key", "mouse", "touch"] | None = None
-    interrupted: bool = False
-
-
-class Undo(BaseModel, extra="forbid"):
-    undo: ClientId
 
 
 class Saved(BaseModel):
@@ -58,11 +43,15 @@ def save_actions(library: Library, key: str, actions: Sequence[Answer | Undo]) -
         if participant_with(connection, key) is None:
             return _pretend(connection, key, actions)
     with library.database.change() as change:
-        if (person := participant_with(change.connection, key)) is None:
-            raise unknown_link()
-        if person.started_at is None:
-            raise _not_started()
-        return _Saving(change, person).apply(actions)
+        return apply_actions(change, key, actions)
+
+
+def apply_actions(change: Change, key: str, actions: Sequence[Answer | Undo]) -> Saved:
+    if (person := participant_with(change.connection, key)) is None:
+        raise unknown_link()
+    if person.started_at is None:
+        raise _not_started()
+    return _Saving(change, person).apply(actions)
 
 
 def _not_started() -> Conflict:
@@ -79,36 +68,6 @@ def _pretend(connection: sa.Connection, key: str, actions: Sequence[Answer | Und
     if progress.next >= progress.total:
         progress.completion = Completion(code="PREVIEW")
     return Saved(outcomes=["stored"] * len(actions), progress=progress)
-
-
-def answer_row(person: Participant, trial: Trial, answer: Answer) -> dict[str, Any]:
-    row = answer.model_dump(exclude={"id"}) | trial._asdict()
-    if answer.response_ms is not None:
-        row["response_ms"] = min(round(answer.response_ms), _LONGEST_MS)
-    return row | {
-        "participant_id": person.id,
-        "client_id": answer.id,
-        "answered_at": time.time(),
-        "undone": False,
-    }
-
-
-def rating_key(person: Participant, trial: Trial, texture_id: int) -> dict[str, Any]:
-    return {
-        "study_id": person.study_id,
-        "group_key": person.group_key,
-        "rater": person.rater,
-        "texture_id": texture_id,
-        "attribute_key": trial.attribute_key,
-        "repeat": trial.repeat,
-    }
-
-
-def rating_row(person: Participant, trial: Trial, texture_id: int, value: int) -> dict[str, Any]:
-    scale = {"scale_min": LOWEST, "scale_max": HIGHEST, "reversed": False}
-    return (
-        rating_key(person, trial, texture_id) | scale | {"votes": 1, "raw": value, "value": value}
-    )
 
 
 # These run for every answer, so they are built once.

@@ -1,7 +1,6 @@
 """What a participant's page calls. The secret in the link is all the standing that it has."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
@@ -9,16 +8,17 @@ from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
 from texsense.runtime.resources import STATIC
+from texsense.studies.answers import Answer, Undo
 from texsense.studies.links import image_for
-from texsense.studies.saving import Answer, Saved, Undo, save_actions
+from texsense.studies.saving import Saved
 from texsense.studies.sessions import Session, show_session
 from texsense.studies.starting import (
     Start,
     Visitor,
     resume_session,
-    start_session,
     started_session,
 )
+from texsense.studies.writer import writer_for
 from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary
 from texsense.web.routing import guarded_router
@@ -27,10 +27,6 @@ from texsense.web.routing import guarded_router
 page = guarded_router(Access.OPEN, tag="Participating", checks_own_parameters=True)
 taking_part = guarded_router(Access.OPEN, tag="Participating")
 routers = [page, taking_part]
-
-# Writes run one at a time in any case. In a line they are served in order and hold no thread or
-# connection, where at SQLite's lock they would sleep and poll.
-_writer = ThreadPoolExecutor(1, thread_name_prefix="answers")
 
 
 class Actions(BaseModel, extra="forbid"):
@@ -60,14 +56,14 @@ def resume(library: CurrentLibrary, key: str, visitor: Visitor) -> Session:
 @taking_part.post("/participate/{key}/start")
 async def start(library: CurrentLibrary, key: str, start: Start) -> Session:
     """Deals the trials. On an open link, the answer's `key` is the participant's own."""
-    own_key = await asyncio.wrap_future(_writer.submit(start_session, library, key, start))
+    own_key = await asyncio.wrap_future(writer_for(library).start(key, start))
     return await run_in_threadpool(started_session, library, own_key)
 
 
 @taking_part.post("/participate/{key}/answers")
 async def answer(library: CurrentLibrary, key: str, sent: Actions) -> Saved:
     """Stores answers and undoes them, in order. It is safe to send any of them again."""
-    return await asyncio.wrap_future(_writer.submit(save_actions, library, key, sent.actions))
+    return await asyncio.wrap_future(writer_for(library).save(key, sent.actions))
 
 
 @taking_part.get("/participate/{key}/images/{token}", response_class=Response)

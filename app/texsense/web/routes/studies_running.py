@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 
 from texsense.runtime.jobs.queue import submit
 from texsense.studies.dashboard import Dashboard, show_dashboard
+from texsense.studies.design import Name
 from texsense.studies.dry_run import DryRun, discard_dry_run, dry_run
 from texsense.studies.participants import (
     Exclusion,
@@ -42,7 +43,7 @@ class Reason(BaseModel, extra="forbid"):
 
 
 class ProlificIds(BaseModel, extra="forbid"):
-    prolific_pids: list[str] = Field(examples=[["5f8a1c2b9d3e4f0a6b7c8d9e"]])
+    prolific_pids: list[Name] = Field(examples=[["5f8a1c2b9d3e4f0a6b7c8d9e"]])
 
 
 @owning.post("/studies/{id}/links", status_code=201)
