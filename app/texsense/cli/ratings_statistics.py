@@ -63,10 +63,10 @@ def agreement(
     if all(a.kendall_w is not None or a.generalized_w is None for a in result.attributes.values()):
         others.remove("generalized_w")
     print_table(
-        ("attribute", "W", "p", "sets", *map(MEASURES.__getitem__, others)),
+        ("attribute", "9 means", "W", "p", "sets", *map(MEASURES.__getitem__, others)),
         (
             (
-                *(key, figure(a.kendall_w, 3), p_value(a.kendall_p), len(a.sets) or None),
+                *(key, a.high, figure(a.kendall_w, 3), p_value(a.kendall_p), len(a.sets) or None),
                 *(figure(getattr(a, measure)) for measure in others),
             )
             for key, a in result.attributes.items()
@@ -120,13 +120,13 @@ def correlations(
 ) -> None:
     """Correlate the attributes over the images' mean ratings."""
     from texsense.studies.results import analyses, plots
-    from texsense.studies.results.wording import figure, interval, p_value
+    from texsense.studies.results.wording import figure, interval, p_value, with_pole
 
     result = analyses.correlations(dataset(study, group, snapshot))
     _save(plot, lambda: plots.correlations_plot(result))
     if as_json:
         return print_json(result)
-    names = {a.key: f"{a.key} (9 = {a.high})" for a in result.attributes}
+    names = {a.key: with_pole(a) for a in result.attributes}
     return print_table(
         ("attribute", "with", "images", "r", "95%", "Spearman", "Holm's p", ""),
         (

@@ -45,7 +45,9 @@ def intraclass(votes: Votes) -> dict[str, Any]:
 def krippendorff(votes: Votes) -> dict[str, float]:
     """Ordinal alpha. The ordinal distance of two answers is the difference of their mid-ranks."""
     votes = votes.comparable()
-    ranks, counts = stats.rankdata(votes.values), votes.per_image
+    levels = pd.factorize(votes.values, sort=True)[0]  # few, so quicker than sorting the votes
+    used = np.bincount(levels)
+    ranks, counts = (used.cumsum() - used / 2)[levels], votes.per_image
     means = np.bincount(votes.images, ranks) / counts
     within = np.bincount(votes.images, np.square(ranks - means[votes.images]))
     observed = (within * counts / (counts - 1)).sum() / len(ranks)

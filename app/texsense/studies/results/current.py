@@ -89,7 +89,7 @@ def _detailed(connection: sa.Connection, study_id: int, trials: pd.DataFrame) ->
         .where(textures.c.id.in_(rated))
     )
     images = pd.DataFrame(connection.execute(named).all(), columns=["texture_id", *_IMAGE])
-    trials = trials.join(images.set_index("texture_id"), on="texture_id")
+    trials = trials.merge(images.astype({"texture_id": "int64"}), how="left", on="texture_id")
     for study in find_studies(connection, studies.c.id == study_id):
         # Outer, since judgements and the trials of deleted textures have no rating.
         shown = load_session_trials(connection, study)

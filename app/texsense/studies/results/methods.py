@@ -68,6 +68,8 @@ def _stimuli(protocol: Protocol) -> list[str]:
 def _procedure(data: Dataset, protocol: Protocol) -> list[str]:
     design, trials = protocol.design, data.trials[~data.trials["excluded"]]
     said = ["The study ran in a web browser, and began with consent and instructions."]
+    if data.scope.simulated:
+        said.insert(0, "[A dry run: no person took part in what follows.]")
     if protocol.display_notes:
         said.append(f"Participants were told: “{protocol.display_notes}”")
     if protocol.kind == "judging":

@@ -9,6 +9,7 @@ import numpy as np
 from texsense.ratings.statistics.records import MEASURES, Interval
 from texsense.reports.figures import COLOURS, plot
 from texsense.studies.results.records import Agreement, Correlations, Differences, Scope
+from texsense.studies.results.wording import with_pole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 SIGNIFICANT = 0.05
 _ROW_INCHES = 0.26
-_LONGEST_LABEL = 32
+_LONGEST_LABEL = 56
 _MOST_NUMBERED = 20
 _GREY = "#b5b5b0"
 
@@ -36,10 +37,10 @@ def agreement_plot(result: Agreement) -> bytes:
                     axes.plot(each, [y] * len(each), "|", color=_GREY)
                 _mark(axes, y, getattr(row, measure), getattr(row, f"{measure}_interval", None))
             axes.set(title=MEASURES[measure], xlim=(min(axes.dataLim.x0, 0) - 0.06, 1.06))
-        _label_rows(panels[0], [row.name for row in rows])
+        _label_rows(panels[0], list(map(with_pole, rows)))
         _caption(figure, result)
 
-    return plot(draw, 2 + 1.35 * len(shown), _height(len(rows)))
+    return plot(draw, 3.2 + 1.25 * len(shown), _height(len(rows)))
 
 
 def differences_plot(result: Differences) -> bytes:
@@ -55,8 +56,7 @@ def differences_plot(result: Differences) -> bytes:
             for y, item in enumerate(items):
                 differs = item.p_holm is not None and item.p_holm < SIGNIFICANT
                 _mark(axes, y, item.difference, item.interval, filled=differs)
-            rated = [attributes[item.attribute] for item in items]
-            _label_rows(axes, [f"{_short(a.name)} (9 = {_short(a.high)})" for a in rated], 80)
+            _label_rows(axes, [with_pole(attributes[item.attribute]) for item in items])
             axes.set_title(f"{_short(names[items[0].first])} less {_short(names[items[0].second])}")
         panels[-1].set_xlabel("Points of 1 to 9, with 95% intervals. Filled: Holm's p < .05")
         _caption(figure, result)
@@ -74,7 +74,7 @@ def correlations_plot(result: Correlations) -> bytes:
         axes = figure.subplots()
         picture = axes.imshow(table, cmap="RdBu", vmin=-1, vmax=1, interpolation="none")
         figure.colorbar(picture, label="Pearson's r", shrink=0.7)
-        names = [f"{_short(a.name)} (9 = {_short(a.high)})" for a in result.attributes]
+        names = [_short(with_pole(attribute)) for attribute in result.attributes]
         axes.set_yticks(range(len(names[1:])), names[1:])
         axes.set_xticks(range(len(names[:-1])), names[:-1], rotation=45, ha="right")
         for (y, x), r in np.ndenumerate(table if len(table) < _MOST_NUMBERED else []):
@@ -99,8 +99,8 @@ def _mark(
     axes.plot(value, y, "o", color=COLOURS[0], markerfacecolor=None if filled else "white")
 
 
-def _label_rows(axes: "Axes", names: Sequence[str], longest: int = _LONGEST_LABEL) -> None:
-    axes.set_yticks(range(len(names)), [_short(name, longest) for name in names])
+def _label_rows(axes: "Axes", names: Sequence[str]) -> None:
+    axes.set_yticks(range(len(names)), list(map(_short, names)))
     axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
 
 
@@ -113,5 +113,7 @@ def _height(rows: int) -> float:
     return 1.1 + _ROW_INCHES * rows
 
 
-def _short(name: str, longest: int = _LONGEST_LABEL) -> str:
-    return name if len(name) <= longest else f"{name[: longest - 1]}…"
+def _short(name: str) -> str:
+    """Cut in the middle, since the pole comes last."""
+    half = _LONGEST_LABEL // 2
+    return name if len(name) <= _LONGEST_LABEL else f"{name[:half]}…{name[-half:]}"

@@ -6,7 +6,7 @@ from texsense.studies.results import analyses, plots
 from texsense.studies.results.dataset import Dataset
 from texsense.studies.results.methods import methods
 from texsense.studies.results.records import FigureKind
-from texsense.studies.results.wording import figure, interval, p_value, reasons
+from texsense.studies.results.wording import figure, interval, p_value, reasons, with_pole
 
 
 def write_report(data: Dataset) -> str:
@@ -27,7 +27,7 @@ def write_report(data: Dataset) -> str:
         correlations=analyses.correlations(data) if len(data.attributes) > 1 else None,
         plots=plots,
         measures=MEASURES,
-        **{each.__name__: each for each in (figure, interval, p_value, reasons)},
+        **{each.__name__: each for each in (figure, interval, p_value, reasons, with_pole)},
     )
 
 

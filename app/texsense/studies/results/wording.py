@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 
+from texsense.ratings.attributes import Attribute
 from texsense.ratings.statistics.records import MEASURES, Interval
 from texsense.ratings.wording import listed
-from texsense.studies.results.records import Agreement
+from texsense.studies.results.records import Agreement, DescribedAgreement
 
 
 def figure(value: float | None, decimals: int = 2) -> str:
@@ -19,6 +20,11 @@ def p_value(p: float | None) -> str:
     if p is None:
         return ""
     return "< .001" if p < 0.001 else f"{p:.3f}".removeprefix("0")
+
+
+def with_pole(attribute: Attribute | DescribedAgreement) -> str:
+    """Some attributes run against their names."""
+    return f"{attribute.name} (9 = {attribute.high})"
 
 
 def reasons(result: Agreement) -> list[str]:
