@@ -19,9 +19,9 @@ SPECS = {
 }
 
 
-def argument_parser(description, backbones):
+def argument_parser(description, backbones, choices=SPECS):
     parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("--backbones", nargs="+", choices=SPECS, default=backbones)
+    parser.add_argument("--backbones", nargs="+", choices=choices, default=backbones)
     parser.add_argument("--device", default="auto")
     parser.add_argument(
         "--cache", type=Path, default=Path(tempfile.gettempdir(), "texsense-inference")
