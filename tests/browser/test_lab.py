@@ -84,6 +84,9 @@ def test_the_design_and_its_texts_change_until_someone_starts(page, server):
     page.get_by_label("Agree", exact=True).fill("I agree to take part")
     page.get_by_label("Title", exact=True).fill("Texturen")
     page.get_by_role("group", name="Roughness").get_by_label("Word for 1").fill("rau")
+    tab(page, "Links")
+    expect(page.get_by_label("How many")).to_be_visible()
+    tab(page, "Design")
     button(page, "Save changes").click()
     expect(page.get_by_text("The design is saved.")).to_be_visible()
     design = detail(server, page)["design"]
@@ -117,6 +120,12 @@ def test_the_design_and_its_texts_change_until_someone_starts(page, server):
 def test_the_dashboard_follows_people_and_excludes_and_withdraws_them(page, server):
     study = new_study(server, stimuli=12)
     take_part(server, personal_link(server, study), [1, 5, 9])
+
+    def excluded():
+        board = server.client.get(f"/studies/{study['id']}/dashboard").json()
+        return [person["excluded"] for person in board["participants"]]
+
+    assert excluded() == [False]
     page.goto(f"/lab?study={study['id']}")
     people = page.get_by_role("region", name="Participants' progress").locator("tbody tr")
     expect(people).to_contain_text(["3 of 24"])
@@ -124,10 +133,6 @@ def test_the_dashboard_follows_people_and_excludes_and_withdraws_them(page, serv
     careless = people.filter(has_text=rater)
     expect(careless).to_contain_text("Too fast")
     expect(page.get_by_role("region", name="Coverage")).to_contain_text("20% of the target")
-
-    def excluded():
-        board = server.client.get(f"/studies/{study['id']}/dashboard").json()
-        return [person["excluded"] for person in board["participants"]]
 
     button(careless, "Exclude").click()
     expect(button(careless, "Include")).to_be_focused()

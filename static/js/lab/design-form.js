@@ -18,6 +18,7 @@ const ALWAYS_FREE = [
 export function designForm(design, choices, { name, frozen = false, onSave }) {
   const creating = name !== undefined;
   const fields = [];
+  let sent = false;
 
   function build(make) {
     const made = make(design);
@@ -56,11 +57,16 @@ export function designForm(design, choices, { name, frozen = false, onSave }) {
   // A field inside a closed section could not be shown or focused.
   const reveal = (control) => control?.closest("details")?.setAttribute("open", "");
   form.addEventListener("invalid", ({ target }) => reveal(target), true);
+  addEventListener("beforeunload", (event) => {
+    if (!sent && Object.keys(changes()).length) event.preventDefault();
+  });
   onSubmit(form, async () => {
+    sent = true;
     fill(result, loading("Preparing the stimuli…"));
     try {
       return await onSave(changes(), nameInput.value.trim());
     } catch (error) {
+      sent = false;
       error.field = error.field?.replace(/^design\./, "").split(".")[0];
       reveal([...form.elements].find((control) => control.name === error.field));
       throw error;

@@ -11,7 +11,8 @@ export function linksTab(context) {
   const { study } = context;
   const localText =
     "For other computers, start the server with --host 0.0.0.0 and open this page by the address that they will use.";
-  const openText = "Everybody uses the same link, and answers a question that decides their group.";
+  const asked = study.design.groups.length > 1 ? ", and a question decides their group" : "";
+  const openText = `Everybody uses the same link${asked}.`;
   const prolificText = `Paste it as the study's URL, and set the completion code ${study.design.completion_code} there.`;
   return [
     study.status !== "open" &&

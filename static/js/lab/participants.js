@@ -90,7 +90,6 @@ export function participantTable({ choices, send }, onChange) {
     empty.hidden = people.length > 0;
   }
 
-  show([]);
   return { node: el("div.stack.people", {}, filters, listing, empty), show };
 }
 

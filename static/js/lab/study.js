@@ -41,11 +41,24 @@ export function studyView(study, choices) {
   const tabs = segmented("Part of the study", titles, openTab);
   const send = (method, path, options) => request(method, `/studies/${study.id}${path}`, options);
   const firstTab = study.status === "draft" && !study.simulated ? "stimuli" : "dashboard";
+  // It is kept while other tabs show, since it may hold a translation that isn't saved yet.
+  let designNodes = null;
+
+  function currentTab() {
+    const asked = readQuery().get("tab");
+    return Object.hasOwn(TABS, asked) ? asked : firstTab;
+  }
+
+  function adopt(latest) {
+    if (latest.frozen !== study.frozen) designNodes = null;
+    study = latest;
+  }
 
   async function change(method, path, json, message) {
     const wasDraft = study.status === "draft";
     await send(method, path, { json });
-    study = await send("GET", "");
+    adopt(await send("GET", ""));
+    if (method === "PATCH" && currentTab() === "design") designNodes = null;
     draw();
     const again = !wasDraft && study.status === "draft";
     const warning = again && el("p", {}, "The examples changed: approve them to open it again.");
@@ -59,19 +72,22 @@ export function studyView(study, choices) {
     writeQuery(query);
     fill(news);
     // People may have started since. If the server is away, the tab says so itself.
-    study = await send("GET", "").catch(() => study);
+    adopt(await send("GET", "").catch(() => study));
     draw();
   }
 
   function draw() {
-    const asked = readQuery().get("tab");
-    const key = Object.hasOwn(TABS, asked) ? asked : firstTab;
+    const key = currentTab();
+    const build = () => TABS[key][1]({ study, choices, send, change });
     fill(head, heading(study), el("div.row", {}, outwardLinks(study), nextStep()));
     tabs.show(key);
-    fill(body, TABS[key][1]({ study, choices, send, change }));
+    fill(body, key === "design" ? (designNodes ??= build()) : build());
   }
 
   function nextStep() {
+    if (study.status === "draft" && currentTab() !== "stimuli") {
+      return button("Review the examples", () => openTab("stimuli"), ".primary");
+    }
     const [label, path, message, tab] = NEXT_STEP[study.status];
     const take = reporting(() => {
       if (tab) writeQuery(new URLSearchParams({ study: study.id, tab }));
