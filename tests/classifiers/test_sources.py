@@ -159,9 +159,10 @@ TABLE = "path,label,sample,split\nx/1.png,chêne,s1,train\nx/2.png,chêne,s1,\ny
         ("My photos\n\n" + TABLE.replace(",", "\t")).encode("utf-16"),
         TABLE.replace("path,label,sample", "File name,Class,Specimen ID").encode("utf-8-sig"),
         TABLE.replace("x/2.png,chêne,s1,", "C:\\photos\\x\\2.PNG,CHÊNE,S1,NA").encode(),
+        (TABLE.replace("s1,t", "1.0,t").replace("s1", "1") + "Total,,3,\n").encode(),
         TABLE.replace("y/3.png", "3").replace("test", " Testing").encode(),
     ],
-    ids=["clean", "excel", "title", "headings", "windows", "bare"],
+    ids=["clean", "excel", "title", "headings", "windows", "total", "bare"],
 )
 def test_a_table_is_read_as_people_save_it(plain_library, tmp_path, content):
     write_images(tmp_path, ["x/1.png", "x/2.png", "y/3.png"])
@@ -189,6 +190,7 @@ def test_a_table_without_samples_takes_them_from_its_paths(plain_library, tmp_pa
         ("path,label\nx/7.png,oak\n", "No file matches 1 image: line 2, 'x/7.png'"),
         ("path,label\n1.png,oak\n", "Several files match"),
         ("path,label,split\nx/1.png,oak,3\n", "Line 2 has '3' under 'split'"),
+        ('path,label\nx/1.png,"o\nak"\n', "Line 2 has a line break"),
         ("path,label\n,oak\n", "Line 2 names no file"),
     ],
 )

@@ -1,6 +1,7 @@
 """Reads a table of path, label, sample and split, and finds the files that it names."""
 
 import os
+import unicodedata
 from collections import Counter
 from functools import cache, partial
 from pathlib import Path
@@ -15,6 +16,7 @@ from texsense.ratings.files.headings import squashed
 from texsense.ratings.files.images import EXTENSION, ImageMatcher
 from texsense.ratings.files.sheets import Row, Sheet, read_sheet
 from texsense.ratings.wording import quoted
+from texsense.runtime.names import is_printable
 
 # The earlier heading wins where two occur.
 _HEADINGS = {
@@ -51,13 +53,14 @@ def read_manifest(table: Path) -> list[Listed]:
         # A class may well be called "none".
         return ["" if is_gap(value) and value.lower() != "none" else value for value in values]
 
-    locations = _locate(table.parent, cells("path"), sheet.lines)
-    splits = map(
-        partial(_split, sheet.headings[columns.get("split", 0)]), cells("split"), sheet.lines
-    )
-    rows = zip(locations, _one_spelling(cells("label")), cells("sample"), splits, strict=True)
+    labels = cells("label")
+    locations = _locate(table.parent, cells("path"), labels, sheet.lines)
+    heading = sheet.headings[columns.get("split", 0)]
+    splits = map(partial(_split, heading), cells("split"), sheet.lines)
+    samples = map(_sample, cells("sample"))
+    rows = zip(locations, _one_spelling(labels), samples, splits, strict=True)
     return [
-        Listed(_shown(location, table.parent), location, label, sample.casefold() or None, split)
+        Listed(_shown(location, table.parent), location, label, sample, split)
         for location, label, sample, split in rows
     ]
 
@@ -104,13 +107,18 @@ def _split(heading: str, cell: str, line: int) -> Split | None:
     return SPLIT_WORDS.get(squashed(cell))
 
 
+def _sample(cell: str) -> str | None:
+    """pandas writes 7 as 7.0 in a column with gaps."""
+    return unicodedata.normalize("NFKC", cell).casefold().removesuffix(".0") or None
+
+
 def _one_spelling(labels: list[str]) -> list[str]:
     """Wood and wood are one class, spelt as most rows spell it."""
     usual = {label.casefold(): label for label, _ in reversed(Counter(labels).most_common())}
     return [usual[label.casefold()] for label in labels]
 
 
-def _locate(folder: Path, cells: list[str], lines: list[int]) -> list[Path]:
+def _locate(folder: Path, cells: list[str], labels: list[str], lines: list[int]) -> list[Path]:
     """A cell that is no path from `folder` may be a bare name, or a path on another machine."""
 
     @cache
@@ -120,11 +128,14 @@ def _locate(folder: Path, cells: list[str], lines: list[int]) -> list[Path]:
         return paths, ImageMatcher((row, folder.name, path, path) for row, path in enumerate(paths))
 
     found = []
-    for cell, line in zip(cells, lines, strict=True):
-        if not cell:
+    for cell, label, line in zip(cells, labels, lines, strict=True):
+        if not is_printable(label + cell):
+            cause = f"Line {line} has a line break or a control character in its path or label."
+            raise BadInput(cause, field="path", mend="Remove it.")
+        if label and not cell:
             raise BadInput(f"Line {line} names no file.", field="path", mend="Fill or delete it.")
         location = folder / cell.replace("\\", "/")
-        if not os.path.isfile(location):  # noqa: PTH113 - Path.is_file raises on a name too long
+        if label and not os.path.isfile(location):  # noqa: PTH113 - Path's raises on a long name
             paths, matcher = nearby()
             if (row := matcher.texture_id(cell, "", line)) >= 0:
                 location = folder / paths[row]

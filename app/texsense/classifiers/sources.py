@@ -88,6 +88,9 @@ def _from_table(table: Path, on_progress: Progress) -> TrainingSet:
     readers = {row.file: _entry(row.file, row.location).read_image for row in rows}
     digests = _digests(readers, images, on_progress)
     by_folder = layouts.samples_in({row.file: row.label for row in rows})
+    has_splits = any(row.split for row in rows)
+    if 0 < (unnamed := sum(not row.sample for row in rows)) < len(rows):
+        images.notes.append(f"The table gives no sample for {counted(unnamed, 'image')}.")
     images.add_distinct(
         Example(
             row.file,
@@ -95,7 +98,7 @@ def _from_table(table: Path, on_progress: Progress) -> TrainingSet:
             digests[row.file],
             readers[row.file],
             sample=kth_sample(row.file) or row.sample or by_folder[row.file],
-            split=row.split,
+            split=row.split if has_splits else layouts.split_in(row.file, row.label),
         )
         # In a folder's order, so that sorting the table changes nothing.
         for row in sorted(rows, key=lambda row: row.file)

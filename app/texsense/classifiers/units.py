@@ -14,6 +14,7 @@ from texsense.features.cache import Vector
 from texsense.ratings.wording import counted
 from texsense.runtime.database import Database
 
+_STRAY_SHARE = 0.05
 _SAMPLES_LOST = (
     "These are the classes of KTH-TIPS2-b, which shows each physical sample 108 times, but "
     "nothing tells which sample an image is of. Each class counts as a single sample."
@@ -51,7 +52,8 @@ def assign_units(
     unions = _Unions()
     for digest, sample in images.sampled:
         unions.join(digest, f"sample {sample}")
-    if images.layout == KTH and not all(each.sample for each in images.examples.values()):
+    unsampled = sum(not example.sample for example in images.examples.values())
+    if images.layout == KTH and unsampled > len(images.examples) * _STRAY_SHARE:
         images.notes.append(_SAMPLES_LOST)
         for digest, example in images.examples.items():
             unions.join(digest, f"class {example.label}")

@@ -58,6 +58,6 @@ export function resultCard({ id, title, description, images, classes, ...found }
       el("a.button", { href: report, download: `benchmark-${id}.html` }, "Download HTML"),
       el("a.button", { href: `/benchmarks/${id}`, download: `benchmark-${id}.json` }, "Download JSON"),
     ),
-    el("p.muted", {}, "It has each class's figures, the confusion matrix and pictures of mistakes."),
+    el("p.muted", {}, "The report adds each class, the confusion matrix and pictures of mistakes."),
   );
 }

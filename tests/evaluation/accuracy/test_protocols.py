@@ -129,6 +129,10 @@ def test_a_class_of_one_sample_is_trained_on_and_named_or_refused():
         plan_for(examples_of(flat("ab", 5)), protocol="dtd")
 
 
+def test_one_subfolder_called_test_is_no_split():
+    assert plan_for(examples_of([*flat("ab", 5), "a/test/1.png"])).protocol == "folds"
+
+
 def test_a_subset_draws_evenly_on_samples_and_splits():
     assert set(Counter(example.sample for example in subset_of(kth(), 8, 0)).values()) == {2}
     split = examples_of(flat("ab", 50, "train/") + flat("ab", 2, "test/"))

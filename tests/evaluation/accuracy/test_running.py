@@ -4,9 +4,11 @@ import re
 import numpy as np
 import pytest
 from PIL import Image
+from typer.testing import CliRunner
 
-from tests.support import InlineJob, cli_json, import_path, run_cli, write_images
+from tests.support import InlineJob, import_path, run_cli, write_images
 from texsense.classifiers.recipes import Recipe
+from texsense.cli.benchmarking import stored
 from texsense.errors import Conflict
 from texsense.evaluation.accuracy import running
 from texsense.evaluation.accuracy.options import Options
@@ -169,5 +171,9 @@ def test_the_command_prints_accuracy_and_writes_a_report(tmp_path):
     assert (found["accuracy"], found["recipe"], len(found["splits"])) == (1, "mine.toml", 5)
     assert "pictures" not in found
     report = tmp_path / "report.html"
-    assert cli_json(data, "benchmarks", "show", found["id"], "--report", report) == found
+    runner = CliRunner(env={"TEXSENSE_DATA_DIR": str(data)})
+    shown = runner.invoke(stored, ["show", str(found["id"]), "--report", str(report)])
+    assert re.search(r"mine.toml +100.0%", shown.stdout)
+    runner.invoke(stored, ["delete", str(found["id"])])
+    assert json.loads(runner.invoke(stored, ["list", "--json"]).stdout) == []
     assert "Confusion matrix" in report.read_text()

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from texsense.evaluation.accuracy.outcome import Comparison
 from texsense.evaluation.accuracy.protocols import Round
+from texsense.ratings.statistics.multiplicity import holm
 from texsense.ratings.wording import counted
 
 LEVEL = 0.05
@@ -42,7 +43,7 @@ def compare(accuracies: Mapping[str, Sequence[float]], rounds: Sequence[Round]) 
     return [
         _comparison(*pair, difference, p_value, adjusted, needed)
         for pair, difference, p_value, adjusted in zip(
-            pairs, differences, p_values, _holm(cautious), strict=True
+            pairs, differences, p_values, holm(cautious), strict=True
         )
     ]
 
@@ -70,13 +71,6 @@ def _corrected_t_test(differences: NDArray[np.float64], test_ratio: float) -> fl
     count = len(differences)
     spread = math.sqrt(differences.var(ddof=1) * (1 / count + test_ratio))
     return float(2 * t.sf(abs(differences.mean()) / spread, count - 1)) if spread else 0.0
-
-
-def _holm(p_values: Sequence[float]) -> list[float]:
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
-    return [min(1.0, each) for each in adjusted.tolist()]
 
 
 def _comparison(

@@ -48,7 +48,9 @@ def make_plan(images: TrainingSet, examples: Sequence[Example], options: Options
     by_sample = sample_splits(examples)
     name: str = options.protocol
     if name == "auto":
-        name = _fitting_protocol(images.layout, options, bool(given), len(by_sample))
+        # One class's subfolder called test is no split of the whole.
+        has_split = any(len({examples[row].label for row in fold.test}) > 1 for fold in given)
+        name = _fitting_protocol(images.layout, options, has_split, len(by_sample))
 
     if name in _DRAWN and not (name == SOIL and given):
         plan = _drawn(name, examples, options, images.origin)
@@ -145,6 +147,8 @@ def _fixed(
             f"Up to {counted(dropped, 'training image')} of a split showed a tested sample or "
             "copied a test image, and took no part."
         )
+    if untested := untested_classes([example.label for example in examples], folds):
+        plan.notes.append(f"No image of {listed([quoted(each) for each in untested])} is tested.")
     if options.folds not in (None, len(folds)):
         made = counted(len(folds), "split")
         plan.notes.append(f"These images make {made} without leaks, not {options.folds} folds.")
