@@ -4,7 +4,7 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, PngImagePlugin
 
-from tests.studies.people import Person, answer, new_study, searched, start, stock, token_of
+from tests.studies.people import Person, answer, new_study, searched, start, token_of
 from texsense.studies.design import Design
 from texsense.studies.selection import Pool
 from texsense.studies.stimuli import render
@@ -100,27 +100,26 @@ def test_a_study_is_designed_changed_approved_and_frozen(lab, library):
     assert closest_pair(pool.diverse(everything, 6, 0)) > np.quantile(by_chance, 0.9)
 
 
-def test_a_study_outlives_its_textures(library, client, tmp_path):
-    stock(library, tmp_path, link=True)
-    study = new_study(client)
-    person = Person(client, study["open_link"])
+def test_a_study_outlives_its_textures(library, lab, tmp_path):
+    study = new_study(lab)
+    person = Person(lab, study["open_link"])
     person.send(answer(0))
     for file in (tmp_path / "textures").iterdir():
         file.unlink()
-    failed = client.post("/studies", json={"name": "late", "design": {"size": 32}})
+    failed = lab.post("/studies", json={"name": "late", "design": {"size": 32}})
     assert "out of reach" in failed.json()["error"]["cause"]
     assert stored_copies(library) == shown(study)
 
     texture_of = {token_of(each["image_url"]): each["texture_id"] for each in study["tests"]}
     unrated = texture_of[token_of(person.trials[1]["image"])]
-    refusal = client.delete(f"/textures/{unrated}")
+    refusal = lab.delete(f"/textures/{unrated}")
     assert (refusal.status_code, "'pilot'" in refusal.json()["error"]["cause"]) == (409, True)
-    client.delete(f"/textures/{unrated}?confirm=true").raise_for_status()
-    assert client.get(person.trials[1]["image"]).headers["content-type"] == "image/png"
+    lab.delete(f"/textures/{unrated}?confirm=true").raise_for_status()
+    assert lab.get(person.trials[1]["image"]).headers["content-type"] == "image/png"
     assert person.send(*map(answer, range(1, 20)))["progress"]["completion"]
-    assert len(searched(client)) == 14
+    assert len(searched(lab)) == 14
 
-    assert client.delete(f"/studies/{study['id']}").status_code == 409
-    client.delete(f"/studies/{study['id']}?confirm=true").raise_for_status()
-    assert (searched(client), stored_copies(library)) == ({}, set())
-    assert client.get("/studies").json()["items"] == []
+    assert lab.delete(f"/studies/{study['id']}").status_code == 409
+    lab.delete(f"/studies/{study['id']}?confirm=true").raise_for_status()
+    assert (searched(lab), stored_copies(library)) == ({}, set())
+    assert lab.get("/studies").json()["items"] == []

@@ -41,6 +41,7 @@ SEARCH = {"POST /retrieve", "POST /similar", "POST /estimates"} | {
     )
 }
 CLASSIFY = {"POST /classify", "GET /models", "GET /recipes"}
+CLASSIFY |= {"POST /classify/heatmap", "GET /models/{name:path}/versions", "GET /recipes/{name}"}
 LOCAL = OPEN | SEARCH | CLASSIFY
 
 
