@@ -40,6 +40,7 @@ def test_listing_filters(client, items):
             "name": "mine",
             "textures": 3,
             "rescannable": True,
+            "predicted": [],
             "labels": [{"name": "wood", "textures": 2}],
         }
     ]

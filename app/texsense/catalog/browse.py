@@ -1,12 +1,13 @@
 """Reads and relabels what is in the catalog."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import sqlalchemy as sa
 
-from texsense.catalog.tables import collections, folders, textures
+from texsense.catalog.tables import collections, folders, predictions, textures
 from texsense.errors import NotFound
 from texsense.runtime.database import in_batches
 from texsense.runtime.library import Library
@@ -16,9 +17,18 @@ MAX_ID = 2**31 - 1
 
 
 @dataclass(frozen=True)
+class PredictedLabel:
+    label: str
+    probability: float
+    model: str
+    version: int
+
+
+@dataclass(frozen=True)
 class Texture:
     id: int
     name: str
+    # A person's, given by hand or by a folder's name.
     label: str | None
     digest: str
     format: str
@@ -26,6 +36,7 @@ class Texture:
     height: int
     plain: bool
     collection: str
+    predicted: PredictedLabel | None
 
 
 @dataclass(frozen=True)
@@ -40,12 +51,30 @@ class Collection:
     textures: int
     rescannable: bool
     labels: list[LabelCount]
+    predicted: list[LabelCount]
 
 
-_TEXTURES = sa.select(
-    *textures.c["id", "name", "label", "digest", "format", "width", "height", "plain"],
-    collections.c.name.label("collection"),
-).join_from(textures, collections)
+# A prediction gives way to a person's label, and lapses when the picture is edited.
+PREDICTION_HOLDS = sa.and_(
+    predictions.c.texture_id == textures.c.id,
+    predictions.c.digest == textures.c.digest,
+    textures.c.label.is_(None),
+)
+# What a filter on labels looks at.
+ANY_LABEL = sa.func.coalesce(textures.c.label, predictions.c.label)
+
+_OWN = textures.c["id", "name", "label", "digest", "format", "width", "height", "plain"]
+_PREDICTED = predictions.c["label", "probability", "model", "version"]
+TEXTURES = sa.select(*_OWN, collections.c.name, *_PREDICTED).select_from(
+    textures.join(collections).outerjoin(predictions, PREDICTION_HOLDS)
+)
+
+
+def as_texture(row: Sequence[Any]) -> Texture:
+    """From a row of TEXTURES."""
+    *own, label, probability, model, version = row
+    predicted = None if label is None else PredictedLabel(label, probability, model, version)
+    return Texture(*own, predicted=predicted)  # type: ignore[misc]
 
 
 def get_collection_id(connection: sa.Connection, name: str) -> int:
@@ -62,21 +91,25 @@ def get_collection_id(connection: sa.Connection, name: str) -> int:
 
 
 def list_collections(library: Library) -> list[Collection]:
-    grouped = (collections.c.name, textures.c.label)
-    counts = sa.select(*grouped, sa.func.count(textures.c.id)).outerjoin_from(collections, textures)
-    by_collection: dict[str, dict[str | None, int]] = defaultdict(dict)
+    grouped = (collections.c.name, textures.c.label, predictions.c.label)
+    joined = collections.outerjoin(textures).outerjoin(predictions, PREDICTION_HOLDS)
+    counts = sa.select(*grouped, sa.func.count(textures.c.id)).select_from(joined)
+    given: dict[str, Counter[str | None]] = defaultdict(Counter)
+    predicted: dict[str, Counter[str | None]] = defaultdict(Counter)
     with library.database.read() as connection:
-        for name, label, count in connection.execute(counts.group_by(*grouped)):
-            by_collection[name][label] = count
+        for name, label, guess, count in connection.execute(counts.group_by(*grouped)):
+            given[name][label] += count
+            predicted[name][guess] += count
         rescannable = set(connection.scalars(sa.select(collections.c.name).join(folders)))
+
+    def listed(labels: Counter[str | None]) -> list[LabelCount]:
+        return [LabelCount(label, labels[label]) for label in sorted(filter(None, labels))]
+
     return [
         Collection(
-            name,
-            sum(labels.values()),
-            name in rescannable,
-            [LabelCount(label, labels[label]) for label in sorted(filter(None, labels))],
+            name, labels.total(), name in rescannable, listed(labels), listed(predicted[name])
         )
-        for name, labels in sorted(by_collection.items())
+        for name, labels in sorted(given.items())
     ]
 
 
@@ -84,9 +117,9 @@ def get_textures(connection: sa.Connection, ids: Sequence[int]) -> dict[int, Tex
     """Unknown ids are left out."""
     possible = [texture_id for texture_id in ids if 0 <= texture_id <= MAX_ID]
     return {
-        row.id: Texture(**row._mapping)
+        row.id: as_texture(row)
         for batch in in_batches(possible)
-        for row in connection.execute(_TEXTURES.where(textures.c.id.in_(batch)))
+        for row in connection.execute(TEXTURES.where(textures.c.id.in_(batch)))
     }
 
 
@@ -109,22 +142,38 @@ def list_textures(
     collection: str | None = None,
     label: str | None = None,
     name: str | None = None,
+    predicted: bool | None = None,
     limit: int | None = None,
     offset: int = 0,
 ) -> tuple[int, list[Texture]]:
-    """The number that match, and a page of them by id. `name` may be any part of a name."""
+    """The number that match, and a page of them by id."""
     with library.database.read() as connection:
-        query = _TEXTURES
-        if collection is not None:
-            query = query.where(collections.c.id == get_collection_id(connection, collection))
-        if label is not None:
-            query = query.where(textures.c.label == checked_name(label, field="label"))
-        if name and name.strip():
-            part = checked_name(name, field="name")
-            query = query.where(textures.c.name.icontains(part, autoescape=True))
+        query = TEXTURES.where(*matching(connection, collection=collection, label=label, name=name))
+        if predicted is not None:
+            lacks = predictions.c.label.is_(None)
+            query = query.where(~lacks if predicted else lacks)
         total = connection.execute(query.with_only_columns(sa.func.count())).scalar_one()
         rows = connection.execute(query.order_by(textures.c.id).limit(limit).offset(offset))
-        return total, [Texture(**row._mapping) for row in rows]
+        return total, list(map(as_texture, rows))
+
+
+def matching(
+    connection: sa.Connection,
+    *,
+    collection: str | None = None,
+    label: str | None = None,
+    name: str | None = None,
+) -> list[sa.ColumnElement[bool]]:
+    """Conditions on TEXTURES. `label` may be a predicted one, and `name` any part of a name."""
+    conditions = []
+    if collection is not None:
+        conditions.append(textures.c.collection_id == get_collection_id(connection, collection))
+    if label is not None:
+        conditions.append(ANY_LABEL.in_([checked_name(label, field="label")]))
+    if name and name.strip():
+        part = checked_name(name, field="name")
+        conditions.append(textures.c.name.icontains(part, autoescape=True))
+    return conditions
 
 
 def relabel(library: Library, ids: Sequence[int], label: str | None) -> list[Texture]:
@@ -132,6 +181,8 @@ def relabel(library: Library, ids: Sequence[int], label: str | None) -> list[Tex
     with library.database.change() as change:
         require_textures(change.connection, ids)
         update = sa.update(textures).values(label=label, relabelled=True, revision=change.revision)
+        forget = sa.delete(predictions)
         for batch in in_batches(ids):
             change.connection.execute(update.where(textures.c.id.in_(batch)))
+            change.connection.execute(forget.where(predictions.c.texture_id.in_(batch)))
         return require_textures(change.connection, ids)

@@ -1,15 +1,16 @@
 """How a texture is described to users, with the paths that serve its pictures."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from texsense.catalog.browse import Texture
+from texsense.catalog.browse import PredictedLabel, Texture
 
 
 class TextureItem(BaseModel):
     id: int
     name: str
     collection: str
-    label: str | None
+    label: str | None = Field(description="A person's. Never a predicted one.")
+    predicted: PredictedLabel | None = Field(description="A model's, where there is no label.")
     width: int
     height: int
     format: str

@@ -44,6 +44,19 @@ textures = sa.Table(
     sqlite_autoincrement=True,
 )
 
+# Kept apart from `textures.label`, so that nothing can take a model's answer for the truth.
+predictions = sa.Table(
+    "predictions",
+    metadata,
+    sa.Column("texture_id", sa.ForeignKey("textures.id", ondelete="CASCADE"), primary_key=True),
+    # The picture that the model saw.
+    sa.Column("digest", sa.Text, nullable=False),
+    sa.Column("label", sa.Text, nullable=False),
+    sa.Column("probability", sa.Double, nullable=False),
+    sa.Column("model", sa.Text, nullable=False),
+    sa.Column("version", sa.Integer, nullable=False),
+)
+
 # The main file of each texture (role "main") and its PBR maps.
 texture_files = sa.Table(
     "texture_files",

@@ -5,9 +5,11 @@ from typing import Annotated, Any
 
 import typer
 
+from texsense.cli import catalog_predictions
 from texsense.cli.jobs import await_estimates, run_with_progress
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
+from texsense.cli.search_tables import prediction_text
 from texsense.errors import Conflict
 
 app = typer.Typer()
@@ -15,6 +17,7 @@ textures = typer.Typer(help="List, relabel, download and delete textures.", no_a
 collections = typer.Typer(help="List and delete collections.", no_args_is_help=True)
 app.add_typer(textures, name="textures")
 app.add_typer(collections, name="collections")
+app.add_typer(catalog_predictions.app, name="predictions")
 
 Ids = Annotated[list[int], typer.Argument(metavar="ID...", help="As search and list show them.")]
 Yes = Annotated[bool, typer.Option("--yes", help="Delete ratings too, without asking.")]
@@ -56,18 +59,26 @@ def list_textures(
     collection: str | None = None,
     label: str | None = None,
     name: Annotated[str | None, typer.Option(help="Any part of the name.")] = None,
+    predicted: Annotated[
+        bool | None, typer.Option(help="Only those with a predicted label, or only the others.")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """List textures by id."""
     from texsense.catalog import browse
     from texsense.catalog.links import as_item
 
-    _, found = browse.list_textures(open_library(), collection=collection, label=label, name=name)
+    _, found = browse.list_textures(
+        open_library(), collection=collection, label=label, name=name, predicted=predicted
+    )
     if as_json:
         return print_json([as_item(texture) for texture in found])
     return print_table(
         ("id", "collection", "name", "label", "size"),
-        ((t.id, t.collection, t.name, t.label, f"{t.width}x{t.height}") for t in found),
+        (
+            (t.id, t.collection, t.name, t.label or prediction_text(t), f"{t.width}x{t.height}")
+            for t in found
+        ),
     )
 
 
@@ -120,12 +131,15 @@ def list_collections(as_json: AsJson = False) -> None:
     """List collections and their labels."""
     from texsense.catalog import browse
 
+    def labels(collection: browse.Collection) -> str:
+        predicted = [f"{label.name} ({label.textures} predicted)" for label in collection.predicted]
+        return ", ".join([label.name for label in collection.labels] + predicted)
+
     found = browse.list_collections(open_library())
     if as_json:
         return print_json(found)
     return print_table(
-        ("collection", "textures", "labels"),
-        ((c.name, c.textures, ", ".join(label.name for label in c.labels)) for c in found),
+        ("collection", "textures", "labels"), ((c.name, c.textures, labels(c)) for c in found)
     )
 
 

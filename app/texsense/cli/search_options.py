@@ -20,7 +20,7 @@ Offset = Annotated[int | None, typer.Option(help="How many to pass over first.")
 Source = Annotated[str | None, typer.Option(help="any, or rated for no estimates.")]
 Study = Annotated[str | None, typer.Option(help="Use this study's ratings alone.")]
 Collections = Annotated[list[str] | None, typer.Option(help="Only this collection.")]
-Labels = Annotated[list[str] | None, typer.Option(help="Only this label.")]
+Labels = Annotated[list[str] | None, typer.Option(help="Only this label, given or predicted.")]
 Colours = Annotated[
     list[str] | None, typer.Option("--colour", "--color", help="Only where this colour dominates.")
 ]

@@ -6,12 +6,24 @@ from typing import TYPE_CHECKING
 from texsense.cli.output import print_table, remark
 
 if TYPE_CHECKING:
+    from texsense.catalog.browse import Texture
     from texsense.runtime.library import Library
     from texsense.search.hits import Hit
     from texsense.search.searcher import Answer
 
 # An example sets every attribute, which no terminal is wide enough for.
 _MOST_COLUMNS = 6
+
+
+def prediction_text(texture: "Texture") -> str | None:
+    if (guess := texture.predicted) is None:
+        return None
+    return f"{guess.label} (predicted, {guess.probability:.0%}, {guess.model} v{guess.version})"
+
+
+def marked_name(texture: "Texture") -> str:
+    """A label filter finds predicted labels too, so a result says when it has one."""
+    return " ".join(filter(None, [texture.name, prediction_text(texture)]))
 
 
 def print_answer(library: "Library", answer: "Answer") -> None:
@@ -25,7 +37,7 @@ def print_answer(library: "Library", answer: "Answer") -> None:
         return [
             texture.id,
             texture.collection,
-            texture.name,
+            marked_name(texture),
             f"{hit.distance:.3f}",
             source,
             *values,
@@ -47,7 +59,7 @@ def print_comparison(first: "Answer", second: "Answer") -> None:
         if hit is None:
             return [None] * 3
         distance = f"{'~' if hit.estimated else ''}{hit.distance:.3f}"
-        return [hit.texture.id, hit.texture.name, distance]
+        return [hit.texture.id, marked_name(hit.texture), distance]
 
     print_table(
         ["id", first.group, "distance", "id", second.group, "distance"],

@@ -4,6 +4,7 @@ from typing import NotRequired
 
 from typing_extensions import TypedDict  # pydantic can't describe typing's before Python 3.12
 
+from texsense.catalog.browse import PredictedLabel
 from texsense.catalog.links import image_url, thumbnail_url
 from texsense.ratings.groups import is_simulated
 from texsense.search.fit import Fit
@@ -16,6 +17,7 @@ class Vector(TypedDict):
     name: str
     collection: str
     label: str | None
+    predicted: PredictedLabel | None
     estimated: bool
     values: dict[str, float]
     normalized: dict[str, float]
@@ -86,6 +88,7 @@ def _vector(hit: Hit) -> Vector:
         "name": texture.name,
         "collection": texture.collection,
         "label": texture.label,
+        "predicted": texture.predicted,
         "estimated": hit.estimated,
         "values": hit.values,
         "normalized": hit.normalized,

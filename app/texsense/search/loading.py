@@ -7,7 +7,8 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
-from texsense.catalog.tables import deleted_textures, textures
+from texsense.catalog.browse import ANY_LABEL, PREDICTION_HOLDS
+from texsense.catalog.tables import deleted_textures, predictions, textures
 from texsense.estimates.stored import load_estimates
 from texsense.features.cache import stack_stored
 from texsense.features.measures import COLOUR
@@ -60,8 +61,10 @@ def _load_changed(
 ) -> Space:
     group = get_group(connection, view.group).key
     study_id = None if view.study is None else get_study_id(connection, view.study)
-    changed = sa.select(*textures.c["id", "collection_id", "label"]).where(
-        textures.c.revision > after
+    changed = (
+        sa.select(*textures.c["id", "collection_id"], ANY_LABEL)
+        .outerjoin_from(textures, predictions, PREDICTION_HOLDS)
+        .where(textures.c.revision > after)
     )
     listed = np.fromiter(
         (

@@ -60,7 +60,7 @@ class Query(BaseModel, extra="forbid", frozen=True):
         default_factory=list, max_length=1000, description="Only textures in these collections."
     )
     label: list[_Text] = Field(
-        default_factory=list, max_length=1000, description="Only textures with one of these labels."
+        default_factory=list, max_length=1000, description="Only these labels, given or predicted."
     )
     id: list[_Id] = Field(
         default_factory=list, max_length=MAX_RESULTS, description="Only these textures."

@@ -11,12 +11,13 @@ from texsense.catalog.links import TextureItem, as_item, picture_version
 from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary, Items
 from texsense.web.downloads import attachment
+from texsense.web.routes import textures_predictions
 from texsense.web.routing import MEGABYTE, guarded_router
 from texsense.workflows import deleting
 
 reading = guarded_router(Access.SEARCH, tag="Textures")
 changing = guarded_router(Access.OWNER, tag="Textures")
-routers = [reading, changing]
+routers = [reading, changing, textures_predictions.router]
 
 Confirm = Annotated[bool, Query(description="Also delete the ratings, where there are any.")]
 
@@ -47,7 +48,7 @@ class Deleted(BaseModel):
 
 @reading.get("/collections")
 def list_collections(library: CurrentLibrary) -> Items[browse.Collection]:
-    """Each collection, with its labels."""
+    """Each collection, with people's labels and predicted ones."""
     return Items(items=browse.list_collections(library))
 
 
@@ -63,14 +64,21 @@ def delete_collection(
 def list_textures(
     library: CurrentLibrary,
     collection: str | None = None,
-    label: str | None = None,
+    label: Annotated[str | None, Query(description="Given or predicted.")] = None,
     name: Annotated[str | None, Query(description="Any part of the name.")] = None,
+    predicted: Annotated[bool | None, Query(description="Has a predicted label.")] = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 100,
     offset: Annotated[int, Query(ge=0, le=browse.MAX_ID)] = 0,
 ) -> TexturePage:
     """Textures by id."""
     total, page = browse.list_textures(
-        library, collection=collection, label=label, name=name, limit=limit, offset=offset
+        library,
+        collection=collection,
+        label=label,
+        name=name,
+        predicted=predicted,
+        limit=limit,
+        offset=offset,
     )
     return TexturePage(total=total, items=[as_item(texture) for texture in page])
 
@@ -89,7 +97,7 @@ def get_texture(library: CurrentLibrary, id: int) -> TextureDetail:
 
 @changing.patch("/textures/{id}")
 def relabel_texture(library: CurrentLibrary, id: int, change: NewLabel) -> TextureItem:
-    """Sets the label, or clears it with null."""
+    """Sets the label, or clears it with null. Either removes a predicted one."""
     return as_item(browse.relabel(library, [id], change.label)[0])
 
 
