@@ -1,5 +1,7 @@
 """Small timm models with seeded weights, and their features worked out with forward hooks."""
 
+from io import BytesIO
+
 import numpy as np
 import timm
 import torch
@@ -46,10 +48,22 @@ def images(count, seed=0, size=SIZE):
     return np.stack([image() for _ in range(count)])
 
 
-def hooked_features(model, modules, pixels, mean, std):
+def png(pixels):
+    file = BytesIO()
+    Image.fromarray(pixels).save(file, "PNG", compress_level=0)
+    return file.getvalue()
+
+
+def outputs_of(model, modules, pixels, mean=0.5, std=0.5):
     outputs = []
     for module in modules:
-        model.get_submodule(module).register_forward_hook(lambda *call: outputs.append(call[2]))
+        model.get_submodule(module).register_forward_hook(
+            lambda *call: outputs.append(call[2].numpy().copy())
+        )
     model(torch.tensor((pixels / 255 - mean) / std, dtype=torch.float32).permute(0, 3, 1, 2))
-    pooled = [out.mean((2, 3)) if out.ndim == 4 else out[:, 1:].mean(1) for out in outputs]
-    return torch.cat(pooled, 1).numpy()
+    return outputs
+
+
+def hooked_features(model, modules, pixels, mean, std):
+    outputs = outputs_of(model, modules, pixels, mean, std)
+    return np.hstack([out.mean((2, 3)) if out.ndim == 4 else out[:, 1:].mean(1) for out in outputs])

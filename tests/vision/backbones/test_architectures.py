@@ -9,7 +9,7 @@ import timm
 import torch
 from safetensors.torch import save_file
 
-from tests.vision.backbones.seeded import images, seeded_model
+from tests.vision.backbones.seeded import images, outputs_of, seeded_model
 from texsense.features.networks import RecipeNetwork
 from texsense.runtime.resources import RECIPES
 from texsense.vision.backbones.network import load_network
@@ -50,16 +50,9 @@ def test_a_recipe_gives_the_means_of_its_blocks(
     model, pixels = seeded_model(spec.name), images(2, size=spec.size)
     save_file(model.state_dict(), spec.weights)
 
-    means = []
-
-    def keep(module, inputs, output):
-        output = output.permute(0, 2, 3, 1) if positions is None else output[positions]
-        means.append(output.flatten(1, -2).mean(1))
-
-    for module in modules:
-        model.get_submodule(module).register_forward_hook(keep)
-    mean, std = IMAGENET
-    model(torch.tensor((pixels / 255 - mean) / std, dtype=torch.float32).permute(0, 3, 1, 2))
+    outputs = outputs_of(model, modules, pixels, *IMAGENET)
+    outputs = [out[positions] if positions else out.transpose(0, 2, 3, 1) for out in outputs]
+    means = [out.reshape(2, -1, out.shape[-1]).mean(1) for out in outputs]
 
     features = load_network(spec, spec.weights)(torch.tensor(pixels))
-    np.testing.assert_allclose(features, torch.cat(means, 1), rtol=1e-3, atol=1e-3)
+    np.testing.assert_allclose(features, np.hstack(means), rtol=1e-3, atol=1e-3)

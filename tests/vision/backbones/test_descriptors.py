@@ -7,9 +7,7 @@ from PIL import Image
 from pydantic import ValidationError
 from safetensors.torch import load, load_file
 
-from tests.vision.backbones.seeded import RESNET, SIZE, VIT, images, seeded_model
-from tests.vision.backbones.test_extractor import png
-from tests.vision.backbones.test_pooling import outputs_of
+from tests.vision.backbones.seeded import RESNET, SIZE, VIT, images, outputs_of, png, seeded_model
 from texsense.errors import BadInput
 from texsense.features.networks import FeatureMap, PatchFeatures, RecipeNetwork
 from texsense.vision.backbones import extractor as module

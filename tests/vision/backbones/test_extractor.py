@@ -1,23 +1,15 @@
 import shutil
 from collections import Counter
 from dataclasses import replace
-from io import BytesIO
 
 import numpy as np
 import pytest
-from PIL import Image
 
-from tests.vision.backbones.seeded import SIZE, VIT, images, save_spec, seeded_model
+from tests.vision.backbones.seeded import SIZE, VIT, images, png, save_spec, seeded_model
 from texsense.errors import BadInput
 from texsense.vision.backbones import extractor as module
 from texsense.vision.backbones.extractor import Extractor
 from texsense.vision.decoding import UnreadableImage
-
-
-def png(pixels):
-    file = BytesIO()
-    Image.fromarray(pixels).save(file, "PNG", compress_level=0)
-    return file.getvalue()
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import timm
 import torch
 from safetensors.torch import save_file
 
-from tests.vision.backbones.seeded import CONVNEXT, RESNET, VIT, images, seeded_model
+from tests.vision.backbones.seeded import CONVNEXT, RESNET, VIT, images, outputs_of, seeded_model
 from texsense.errors import BadInput
 from texsense.vision.backbones.conversion import convert
 from texsense.vision.backbones.network import load_network
@@ -20,16 +20,6 @@ EVERYTHING = Pooling(("mean", "max", "std", "class"), layer_norm=True, unit_leng
 
 def run(spec, pixels):
     return load_network(spec, spec.weights)(torch.tensor(pixels)).numpy()
-
-
-def outputs_of(model, modules, pixels, mean=0.5, std=0.5):
-    outputs = []
-    for module in modules:
-        model.get_submodule(module).register_forward_hook(
-            lambda *call: outputs.append(call[2].numpy().copy())
-        )
-    model(torch.tensor((pixels / 255 - mean) / std, dtype=torch.float32).permute(0, 3, 1, 2))
-    return outputs
 
 
 def unit(rows):

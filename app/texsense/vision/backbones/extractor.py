@@ -9,7 +9,6 @@ import numpy as np
 from texsense.errors import TexsenseError
 from texsense.vision.backbones.engine import Engine, form_store
 from texsense.vision.backbones.machine import faster_forms, resolve_device
-from texsense.vision.backbones.patches import cut
 from texsense.vision.backbones.pipeline import Loader, embed_in_order, load_all, square_pixels
 from texsense.vision.backbones.records import fingerprint
 from texsense.vision.backbones.runtime import Features, Pixels
@@ -94,15 +93,15 @@ class Extractor:
         patches, run = self.spec.patches, self._engine.run
         if not patches:
             return run(batch)
-        boxes = patches.boxes()
-        return np.stack([run(cut(image, boxes, self.spec.size)).ravel() for image in batch])
+        rows = [run(part) for image in batch for part in patches.in_batches(image, self.spec.size)]
+        return np.concatenate(rows).reshape(len(batch), -1)
 
     def embed_all(
         self,
         sources: Sequence[Callable[[], bytes]],
         on_progress: Callable[[int, int], None] | None = None,
     ) -> Iterator[Features | TexsenseError]:
-        """One result a source, in order. Each source is called once, from any thread.
+        """One result a source, in order. Sources are called from any thread.
 
         `on_progress` is given the number done and the total.
         """

@@ -1,5 +1,6 @@
 """Square patches of several sizes, laid densely over a square image."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from PIL import Image
 from texsense.vision.backbones.runtime import Pixels
 
 Box = tuple[int, int, int, int]
+
+_PATCHES_AT_ONCE = 64
 
 
 @dataclass(frozen=True)
@@ -33,18 +36,23 @@ class Patches:
         corners = np.array(self.boxes(), np.float32).reshape(-1, 2, 2)
         return np.asarray(corners.mean(axis=1) / self.side)
 
+    def in_batches(self, image: Pixels, size: int) -> Iterator[Pixels]:
+        boxes = self.boxes()
+        for start in range(0, len(boxes), _PATCHES_AT_ONCE):
+            yield _cut(image, boxes[start : start + _PATCHES_AT_ONCE], size)
+
     def one_of_each(self, images: Pixels, size: int) -> Pixels:
         """A patch from every image, of all sizes between them."""
         boxes = self.boxes()
         picks = np.linspace(0, len(boxes) - 1, len(images), dtype=int)
         pairs = zip(images, picks, strict=True)
-        return np.concatenate([cut(image, [boxes[pick]], size) for image, pick in pairs])
+        return np.concatenate([_cut(image, [boxes[pick]], size) for image, pick in pairs])
 
     def _starts(self, size: int) -> range:
         return range(0, self.side - size + 1, self.stride)
 
 
-def cut(image: Pixels, boxes: list[Box], size: int) -> Pixels:
+def _cut(image: Pixels, boxes: list[Box], size: int) -> Pixels:
     whole = Image.fromarray(image)
     return np.stack(
         [whole.crop(box).resize((size, size), Image.Resampling.BICUBIC) for box in boxes]
