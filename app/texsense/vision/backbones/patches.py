@@ -54,6 +54,5 @@ class Patches:
 
 def _cut(image: Pixels, boxes: list[Box], size: int) -> Pixels:
     whole = Image.fromarray(image)
-    return np.stack(
-        [whole.crop(box).resize((size, size), Image.Resampling.BICUBIC) for box in boxes]
-    )
+    patches = (whole.crop(box).resize((size, size), Image.Resampling.BICUBIC) for box in boxes)
+    return np.stack([np.asarray(patch) for patch in patches])
