@@ -69,7 +69,7 @@ class Dashboard(BaseModel):
     participants: list[ParticipantStatus]
 
 
-def show_dashboard(library: Library, study_id: int, *, simulated: bool = False) -> Dashboard:
+def show_dashboard(library: Library, study_id: int, simulated: bool = False) -> Dashboard:
     with library.database.read() as connection:
         study, now = get_study(connection, study_id), time.time()
         people = list_participants(

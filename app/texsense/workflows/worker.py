@@ -21,6 +21,7 @@ def serve_as_child(pipe: Connection, settings: Settings) -> NoReturn:
     # Imported here, since the web process imports this module to name the function.
     from texsense.classifiers.service import ClassifierService
     from texsense.estimates.dropped import estimate_image
+    from texsense.studies.dashboard import show_dashboard
     from texsense.workflows.indexing import describe_file
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
@@ -33,6 +34,7 @@ def serve_as_child(pipe: Connection, settings: Settings) -> NoReturn:
         "heatmap": classifiers.heatmap,
         "estimate": partial(ThreadPoolExecutor(2).submit, partial(estimate_image, library)),
         "describe": partial(ThreadPoolExecutor(2).submit, partial(describe_file, library)),
+        "dashboard": partial(ThreadPoolExecutor(1).submit, partial(show_dashboard, library)),
     }
     with _taking_jobs(library):
         answer_calls(pipe, handlers)

@@ -1,12 +1,13 @@
 """Running a study: links, the dashboard, dry runs and single participants."""
 
+import asyncio
 from typing import Annotated
 
 from fastapi import Body
 from pydantic import BaseModel, Field
 
 from texsense.runtime.jobs.queue import submit
-from texsense.studies.dashboard import Dashboard, show_dashboard
+from texsense.studies.dashboard import Dashboard
 from texsense.studies.design import Name
 from texsense.studies.dry_run import DryRun, discard_dry_run, dry_run
 from texsense.studies.participants import (
@@ -19,7 +20,7 @@ from texsense.studies.participants import (
     set_excluded,
 )
 from texsense.web.access import Access
-from texsense.web.dependencies import CurrentLibrary, Items
+from texsense.web.dependencies import CurrentLibrary, Items, Worker
 from texsense.web.routing import guarded_router
 from texsense.workflows.estimating import refresh_request
 from texsense.workflows.study_withdrawal import Withdrawn, withdraw
@@ -57,9 +58,11 @@ def links(library: CurrentLibrary, id: int) -> Items[PersonalLink]:
 
 
 @owning.get("/studies/{id}/dashboard")
-def dashboard(library: CurrentLibrary, id: int, simulated: bool = False) -> Dashboard:
+async def dashboard(worker: Worker, id: int, simulated: bool = False) -> Dashboard:
     """Coverage, progress, agreement and flags, of people or of the dry run."""
-    return show_dashboard(library, id, simulated=simulated)
+    # In the worker, since its statistics would hold up participants' answers here.
+    board: Dashboard = await asyncio.wrap_future(worker.call("dashboard", id, simulated))
+    return board
 
 
 @owning.post("/studies/{id}/dry-run")
