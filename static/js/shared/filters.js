@@ -1,7 +1,7 @@
 import { button, setOptions } from "./controls.js";
 import { el, fill } from "./dom.js";
 import { groupSwitch } from "./groups.js";
-import { labelsIn } from "./labels.js";
+import { labelWording, labelsIn } from "./labels.js";
 
 /** `change(query => …)` alters the search and records it in the address. */
 export function filterBar(container, change) {
@@ -40,7 +40,8 @@ export function filterBar(container, change) {
       collections.map(({ name }) => name),
       chosen,
     );
-    offer(label, "All labels", labelsIn(collections, chosen), query.getAll("label"));
+    const [labels, wording] = [labelsIn(collections, chosen), labelWording(collections, chosen)];
+    offer(label, "All labels", labels, query.getAll("label"), wording);
     rated.checked = query.get("source") === "rated";
     study.hidden = !query.has("study");
     study.textContent = `Study: ${query.get("study")}`;
@@ -49,10 +50,10 @@ export function filterBar(container, change) {
 }
 
 /** Each option is a list of names, since an address may name several at once. */
-function offer(select, everything, names, chosen) {
+function offer(select, everything, names, chosen, wording = String) {
   const lists = [[], ...names.map((name) => [name]), chosen];
   const choices = new Map(
-    lists.map((list) => [JSON.stringify(list), list.join(", ") || everything]),
+    lists.map((list) => [JSON.stringify(list), list.map(wording).join(", ") || everything]),
   );
   setOptions(select, [...choices], JSON.stringify(chosen));
 }

@@ -1,6 +1,7 @@
 import { textureLink } from "./address.js";
 import { el, fill, setText } from "./dom.js";
-import { stem } from "./format.js";
+import { percent, stem } from "./format.js";
+import { predictionSource } from "./labels.js";
 import { pause } from "./timing.js";
 
 const SPARE_TILES = 600;
@@ -33,6 +34,7 @@ export function tileGrid(describe) {
       setText(tile.name, stem(texture.name));
       tile.link.title = texture.name;
       fill(tile.details, describe(texture));
+      showPrediction(tile.prediction, texture.predicted);
       return tile.item;
     });
     arrange(node, items);
@@ -47,8 +49,20 @@ function newTile({ id, thumbnail_url: source }) {
   const image = el("img", { alt: "", fetchpriority: "low", src: source });
   const name = el("span.tile-name");
   const details = el("span.tile-details");
-  const link = el("a.tile", { href: textureLink(id) }, el("span.swatch", {}, image), name, details);
-  return { item: el("li", {}, link), link, image, name, details, source };
+  const prediction = el("span.tile-details");
+  const swatch = el("span.swatch", {}, image);
+  const link = el("a.tile", { href: textureLink(id) }, swatch, name, details, prediction);
+  return { item: el("li", {}, link), link, image, name, details, prediction, source };
+}
+
+function showPrediction(line, predicted) {
+  fill(
+    line,
+    predicted && [
+      el("em", { title: predictionSource(predicted) }, `Predicted: ${predicted.label}`),
+      el("span.figure", {}, percent(predicted.probability)),
+    ],
+  );
 }
 
 /** Leaves alone the items that are in place already, since a move drops the focus. */

@@ -5,6 +5,7 @@ import { reporting } from "../shared/dialogs.js";
 import { el, fill } from "../shared/dom.js";
 import { groupName, groupOf } from "../shared/groups.js";
 import { correctionForm, ownCorrections, savedNotice } from "./corrections.js";
+import { predictionNotice } from "./prediction.js";
 import { profile } from "./profile.js";
 
 const NO_VALUES = { values: {}, raters: {}, intervals: {} };
@@ -59,7 +60,13 @@ export async function textureDetails(texture, options) {
   async function showProfile(note) {
     const vector = await vectorNow();
     const twoGroups = otherGroup && otherGroup !== groupOf(query);
-    fill(body, note, twoGroups ? groupChoice() : null, profile(attributes, vector, target));
+    fill(
+      body,
+      note,
+      predictionNotice(texture),
+      twoGroups ? groupChoice() : null,
+      profile(attributes, vector, target),
+    );
     fill(
       actions,
       Object.keys(vector.values).length > 0 &&
