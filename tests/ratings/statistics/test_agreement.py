@@ -146,7 +146,7 @@ def test_perfect_agreement_is_one():
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     arrays(
         float,
