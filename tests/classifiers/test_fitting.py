@@ -8,10 +8,12 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
 from texsense.classifiers.calibration import calibration_error
+from texsense.classifiers.described import describe
 from texsense.classifiers.fitted import Fitted
 from texsense.classifiers.fitting import fit, predict
-from texsense.classifiers.recipes import Recipe
+from texsense.classifiers.recipes import Recipe, bundled_recipe
 from texsense.classifiers.splits import make_folds
+from texsense.errors import TooLarge
 
 WIDTH = 40
 
@@ -53,7 +55,7 @@ def fit_and_test(training, test, **tables):
 @pytest.mark.parametrize("head", [{"kind": "mlp", "epochs": 8}, {"kind": "svm", "against": "one"}])
 def test_accuracy_and_probabilities_hold_for_new_samples(head):
     features, labels, _ = samples(3000, 1, seed=1)
-    fitted, answers = fit_and_test(samples(400, 3), features, head=head)
+    fitted, answers = fit_and_test(samples(800, 2), features, head=head)
     right = np.array(answers.labels) == labels
     assert 0.6 < right.mean() < 0.95  # a split of images, not samples, would score about 1
     assert fitted.validation.accuracy == pytest.approx(right.mean(), abs=0.06)
@@ -117,3 +119,12 @@ def test_one_sample_a_class_gives_a_model_that_claims_nothing():
 def test_the_calibration_error_of_a_worked_example():
     confidence, right = np.array([0.95, 0.95, 0.55, 0.55]), np.array([True, False, True, False])
     assert calibration_error(confidence, right) == pytest.approx((0.45 + 0.05) / 2)
+
+
+def test_too_many_images_for_a_kernel_are_refused_before_any_is_read():
+    readers = dict.fromkeys(map(str, range(16_001)), lambda: pytest.fail("It was read"))
+    with (
+        pytest.raises(TooLarge, match="at most 16,000"),
+        describe(None, bundled_recipe("mcm"), readers),
+    ):
+        pass

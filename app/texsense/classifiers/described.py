@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsense.classifiers.method import Recipe
+from texsense.classifiers.shelf import OnDemand, Shelf
 from texsense.errors import TexsenseError
 from texsense.features.describing import Row, describer_for, features_of
 from texsense.features.extraction import Reader, finite
@@ -23,6 +24,7 @@ from texsense.vision.decoding import decode
 from texsense.vision.parts import Descriptor, Vector
 
 Progress = Callable[[str, int, int | None], None]
+Rows = dict[str, Vector] | Shelf
 
 
 class TunedNetwork:
@@ -63,7 +65,7 @@ class Described:
         self._readers = readers
         self._weights = weights
         self._scratch = scratch
-        self._rows: dict[Descriptor, dict[str, Vector]] = {}
+        self._rows: dict[Descriptor, Rows] = {}
         if recipe.learner:
             self._try_decoding()
             return
@@ -74,22 +76,29 @@ class Described:
 
     def rows(
         self, recipe: Recipe, digests: Sequence[str], tuned: TunedNetwork | None
-    ) -> list[Vector]:
+    ) -> Sequence[Vector]:
         if tuned:
-            return self.fresh_rows(recipe, digests, tuned)
-        return _or_raise(
-            joined([[self._rows[part][each] for each in digests] for part in recipe.descriptors])
-        )
+            kept = self._keeper(recipe.descriptors[0])
+            for digest, row in zip(digests, self.fresh_rows(recipe, digests, tuned), strict=True):
+                kept[digest] = row
+            return OnDemand(kept.__getitem__, digests)
+        columns = [self._rows[part] for part in recipe.descriptors]
+        return OnDemand(lambda digest: np.concatenate([each[digest] for each in columns]), digests)
 
     def fresh_rows(
         self, recipe: Recipe, digests: Sequence[str], tuned: TunedNetwork | None
-    ) -> list[Vector]:
+    ) -> Iterator[Vector]:
         """From the files, leaving the cache alone."""
         sources = [self._readers[digest] for digest in digests]
-        if tuned:
-            report = partial(self.on_progress, "Extracting fine-tuned features")
-            return list(map(finite, _or_raise(list(tuned.extractor.embed_all(sources, report)))))
-        return _or_raise(uncached_rows(self._library, recipe, sources, self._weights))
+        report = partial(self.on_progress, "Extracting fine-tuned features")
+        for row in (
+            tuned.extractor.embed_all(sources, report)
+            if tuned
+            else uncached_rows(self._library, recipe, sources, self._weights)
+        ):
+            if isinstance(row, TexsenseError):
+                raise row
+            yield finite(row)
 
     def fine_tune(
         self, recipe: Recipe, digests: Sequence[str], targets: NDArray[np.intp], seed: int
@@ -107,10 +116,10 @@ class Described:
         )
         return TunedNetwork(self._library, network, checkpoint, self._scratch)
 
-    def _extract(self, descriptor: Descriptor) -> dict[str, Vector]:
+    def _extract(self, descriptor: Descriptor) -> Rows:
         report = partial(self.on_progress, f"Extracting {self.recipe.name} features")
         report(0, None)
-        rows = {}
+        rows = self._keeper(descriptor)
         for digest, row in features_of(
             self._library, descriptor, self._readers, weights=self._weights, on_progress=report
         ):
@@ -119,6 +128,9 @@ class Described:
             else:
                 rows[digest] = row
         return rows
+
+    def _keeper(self, descriptor: Descriptor) -> Rows:
+        return Shelf(self._library.settings.data_dir / "cache") if descriptor.local else {}
 
     def _try_decoding(self) -> None:
         for done, (digest, read) in enumerate(self._readers.items()):
@@ -136,9 +148,15 @@ def describe(
     readers: Mapping[str, Reader],
     *,
     weights: Path | None = None,
+    training_images: int | None = None,
     on_progress: Progress = lambda stage, done, total: None,
 ) -> Iterator[Described]:
-    """`readers` gives each image's file by its digest. Those in `failed` can't be used."""
+    """`readers` gives each image's file by its digest. Those in `failed` can't be used.
+
+    `training_images` is the most that one fit will get, if that is not all of them.
+    """
+    for part in *recipe.reducers, recipe.head:
+        part.check_size(training_images or len(readers))
     with tempfile.TemporaryDirectory(prefix="texsense-") as scratch:
         yield Described(library, recipe, readers, weights, on_progress, Path(scratch))
 
@@ -163,12 +181,3 @@ def joined(columns: Sequence[Sequence[Row]]) -> list[Row]:
         return vectors[0] if len(vectors) == 1 else np.concatenate(vectors)
 
     return list(map(join, zip(*columns, strict=True)))
-
-
-def _or_raise(rows: Sequence[Row]) -> list[Vector]:
-    vectors = []
-    for row in rows:
-        if isinstance(row, TexsenseError):
-            raise row
-        vectors.append(row)
-    return vectors

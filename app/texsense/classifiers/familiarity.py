@@ -49,7 +49,8 @@ class Usual(BaseModel, frozen=True, allow_inf_nan=False):
 
 def remember(vectors: Matrix, seed: int) -> Tensors:
     rng = np.random.default_rng(seed)
-    deviation = vectors.std(axis=0)
+    spans = np.array_split(vectors, vectors.shape[1] // _WIDTH + 1, axis=1)  # std copies its input
+    deviation = np.concatenate([span.std(axis=0) for span in spans])
     deviation = np.maximum(deviation, 1e-3 * deviation.mean() or 1)
     signs = rng.choice(np.array([-1, 1], np.float32), len(deviation))
     tensors = {"mean": vectors.mean(axis=0), "scale": signs / deviation}

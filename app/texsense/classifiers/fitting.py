@@ -81,7 +81,7 @@ def predict(described: Described, fitted: Trained, digests: Sequence[str]) -> An
 
 def seconds_per_image(described: Described, fitted: Trained, digests: Sequence[str]) -> float:
     """From file to label with no cache, once the model is loaded."""
-    described.fresh_rows(fitted.recipe, digests[:2], fitted.tuned)
+    list(described.fresh_rows(fitted.recipe, digests[:2], fitted.tuned))
     start = time.perf_counter()
     for row in described.fresh_rows(fitted.recipe, digests, fitted.tuned):
         fitted.answer([row])

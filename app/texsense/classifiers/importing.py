@@ -88,6 +88,9 @@ def _check_card(card: Provenance) -> None:
     texts = [*card.classes, *card.images_by_class, *card.notes, card.recipe]
     texts += [*(card.validation.by_class if card.validation else ()), card.method.name]
     texts += [weights.licence or "" for weights in card.weights]
+    texts += [f"{key}{value}" for key, value in card.chosen.items()]
+    if card.method.grid:
+        raise _refusal("its recipe still has a grid to search")
     if not all(map(is_printable, texts)):
         raise _refusal("its card holds control characters")
     if len(set(card.classes)) < len(card.classes):

@@ -36,7 +36,7 @@ def _dotted(grid: Any, prefix: str = "") -> Any:
     """TOML reads an unquoted head.c as a table within a table."""
     if not isinstance(grid, dict):
         return grid
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in grid.items():
         flat |= (
             _dotted(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsense.classifiers.method import Recipe
+from texsense.classifiers.shelf import OnDemand
 from texsense.vision.parts import Labelled, Matrix, Tensors, Vector
 
 
@@ -26,12 +27,17 @@ class Lesson:
 def fit_encoder(recipe: Recipe, rows: Sequence[Vector], seed: int) -> Tensors:
     if recipe.encoder is None:
         return {}
-    return recipe.encoder.fit([recipe.descriptors[0].unpack(row) for row in rows], seed)
+    return recipe.encoder.fit(OnDemand(recipe.descriptors[0].unpack, rows), seed)
 
 
 def encode(recipe: Recipe, tensors: Tensors, rows: Sequence[Vector]) -> Matrix:
     """One vector an image."""
-    if recipe.encoder is not None:
+    if (encoder := recipe.encoder) is not None:
         unpack = recipe.descriptors[0].unpack
-        rows = [recipe.encoder.encode(tensors, unpack(row)) for row in rows]
-    return np.stack(rows, dtype=np.float32)
+        rows = OnDemand(lambda row: encoder.encode(tensors, unpack(row)), rows)
+    # Filled in place: stacking a list would hold every vector twice.
+    first = rows[0]
+    vectors = np.empty((len(rows), len(first)), np.float32)
+    for at in range(len(rows)):
+        vectors[at] = rows[at] if at else first
+    return vectors

@@ -38,7 +38,7 @@ def extract_features(
     """
     key = extractor.cache_key
     missing: list[str] = []
-    for digests in in_batches(list(readers), 1000):
+    for digests in in_batches(list(readers), 200):
         with database.read() as connection:
             known = read_features(connection, key, digests)
         missing += (digest for digest in digests if digest not in known)

@@ -37,6 +37,9 @@ class Labelled:
 class Part(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     kind: str
 
+    def check_size(self, images: int) -> None:
+        """Refuses more training images than it can take, before any work is spent on them."""
+
 
 class Descriptor(Part, frozen=True):
     """Turns an image into one flat row, which is what the feature cache keeps."""

@@ -38,8 +38,11 @@ class Svm(Head, frozen=True):
         "between training images.",
     )
 
+    def check_size(self, images: int) -> None:
+        check_kernel_size(images, self.kind)
+
     def fit(self, data: Labelled) -> Tensors:
-        check_kernel_size(len(data.features), self.kind)
+        self.check_size(len(data.features))
         scaled = scale(data.features, standardize=False)
         kernel, unit = self._training_kernel(scaled)
         if self.against == "one":

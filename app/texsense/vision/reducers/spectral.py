@@ -24,8 +24,11 @@ class SpectralRegression(Reducer, frozen=True):
     )
     alpha: float = Field(default=0.01, ge=1e-8, le=1e4, description="The ridge penalty.")
 
+    def check_size(self, images: int) -> None:
+        check_kernel_size(images, self.kind)
+
     def fit(self, data: Labelled) -> Tensors:
-        check_kernel_size(len(data.features), self.kind)
+        self.check_size(len(data.features))
         scaled = scale(data.features, standardize=True)
         anchors = scaled.columns(slice(None))
         weights = solve_damped(self._kernel(anchors, anchors), self.alpha, responses(data))
