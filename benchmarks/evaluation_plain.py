@@ -80,8 +80,8 @@ def main(count):
     answers = table.sort_values(["rater", "image"]).iloc[:, 3:].to_numpy()
     answers = answers.reshape(-1, len(names), 5)
     random, others, scores = np.random.default_rng(0), ~np.eye(len(names), dtype=bool), []
-    for _ in range(10):
-        builders, judges = np.split(answers[random.permutation(len(answers)).argsort()], 2)
+    splits = [np.split(answers[random.permutation(len(answers)).argsort()], 2) for _ in range(10)]
+    for builders, judges in splits + [halves[::-1] for halves in splits]:
         built, truth = builders.mean(0), judges.mean(0)
         hits["perceptual"] = nearest_five((built - built.min(0)) / np.ptp(built, axis=0))
         meets = (abs(truth[:, None] - truth) <= 1 + 1e-9).mean(2)

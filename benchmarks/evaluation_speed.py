@@ -89,6 +89,10 @@ def time_evaluations(prepared, count, scratch):
         "first": run(ours, data_dir),
         "repeat": run(ours, data_dir),
     }
+    # As for a second set of images on the same machine.
+    converted = shutil.copytree(prepared / "data", scratch / "converted")
+    shutil.copytree(data_dir / "cache", converted / "cache", dirs_exist_ok=True)
+    runs["first, with the networks converted"] = run(ours, converted)
     print("| run | seconds | CPU seconds | plain / this |\n|---|---|---|---|")
     for name, (_, seconds, cpu) in runs.items():
         print(f"| {name} | {seconds:.1f} | {cpu:.1f} | {runs['plain'][1] / seconds:.1f}x |")

@@ -17,7 +17,7 @@ def test_evaluating_and_judging(page, server, library_folder, tmp_path):
 
     add_textures(server, "lab", NAMES)
     table = {"file": ("art.csv", ratings_table(answers()))}
-    assert server.client.post("/ratings/import?scale=1-6", files=table).is_success
+    assert server.client.post("/ratings?scale=1-6", files=table).is_success
     options = ["--group", "art", "--method", "glcm,lbp", "-o", tmp_path / "all.json"]
     found = cli_json(library_folder, "evaluate", *options)
     assert list(found["methods"]) == ["perceptual", "glcm", "lbp", "chance"]
@@ -26,6 +26,7 @@ def test_evaluating_and_judging(page, server, library_folder, tmp_path):
     page.reload()
     row = page.get_by_role("region", name="PAP by method").get_by_role("row", name="LBP")
     expect(row).to_contain_text(f"{100 * found['methods']['lbp']['pap']['5']:.1f}")
+    expect(page.get_by_alt_text("as a chart")).not_to_have_js_property("naturalWidth", 0)
     hits = page.get_by_role("region", name="Hits")
     expect(hits.get_by_role("img")).to_have_count(1 + 3 * 5)
     button(page, "Previous").click()

@@ -6,7 +6,7 @@ import { errorNotice } from "../shared/states.js";
 import { oneAtATime } from "../shared/timing.js";
 
 const HELD_OUT =
-  "From the first split. Under each hit is the share of the attributes on which it meets the query.";
+  "From the first split. Under each hit is the share of the attributes that it meets.";
 
 /** One query at a time. `chosen.query` keeps the place while the rest of the page changes. */
 export function hitsCard(path, group, chosen) {
@@ -15,9 +15,9 @@ export function hitsCard(path, group, chosen) {
   const rows = el(group.grey ? "div.hits.grey" : "div.hits");
 
   const load = oneAtATime(async () => {
-    const offset = (chosen.query = (chosen.query + group.queries) % group.queries);
+    const wanted = { group: group.group, offset: chosen.query % group.queries, limit: 1 };
     try {
-      const [query] = (await get(`${path}/queries`, { group: group.group, offset, limit: 1 })).items;
+      const [query] = (await get(`${path}/queries`, wanted)).items;
       setText(place, `Query ${number(query.number)} of ${number(group.queries)}`);
       setText(about, query.asked?.question ?? HELD_OUT);
       fill(
@@ -34,10 +34,11 @@ export function hitsCard(path, group, chosen) {
       fill(rows, errorNotice(error));
     }
   });
-  const step = (by) => () => {
+  function step(by) {
     chosen.query = (chosen.query + by + group.queries) % group.queries;
     load();
-  };
+  }
+  const stepper = (text, by) => button(text, () => step(by), ".small");
   load();
 
   return el(
@@ -47,7 +48,7 @@ export function hitsCard(path, group, chosen) {
       "div.row.spread",
       {},
       el("h3", {}, "Hits, method by method"),
-      el("div.row", {}, place, button("Previous", step(-1), ".small"), button("Next", step(1), ".small")),
+      el("div.row", {}, place, stepper("Previous", -1), stepper("Next", 1)),
     ),
     about,
     rows,

@@ -22,20 +22,20 @@ export function judgingCard({ id, judging }, reload) {
       await update();
     } catch (error) {
       if (error.field !== "replace") return fill(outcome, errorNotice(error));
-      const text = `${error.message} If this sheet is another person's, cancel and name that judge.`;
+      const text = `${error.message} If this is another person's sheet, cancel and name them.`;
       const question = { title: "Replace earlier answers?", text, action: "Replace them" };
       if (await confirmed(question)) await send(entries, true);
     }
   }
 
   const link = judging.link && new URL(judging.link, location.href).href;
+  const study = el("a", { href: `/lab?study=${judging.study_id}` }, judging.study);
   return el(
     "section.card.stack",
     { "aria-label": "Judging" },
     el("div.row.spread", {}, progress, button("Refresh", reporting(update), ".small")),
     link && el("p", {}, "Send observers to ", el("a", { href: link }, link)),
-    judging.study &&
-      el("p.muted", {}, `Follow them in the study ${judging.study}, in the `, el("a", { href: "/lab" }, "lab"), "."),
+    judging.study && el("p.muted", {}, "Follow their progress in ", study),
     el(
       "details",
       {},
@@ -47,7 +47,7 @@ export function judgingCard({ id, judging }, reload) {
         el(
           "div.row",
           {},
-          el("a.button", { href: `/evaluations/${id}/sheet`, download: true }, "Download the sheet"),
+          el("a.button", { href: `/evaluations/${id}/sheet`, download: true }, "Get the sheet"),
           filePicker("Import a filled-in sheet", { accept: ".csv,.tsv,.txt,.xlsx" }, send),
         ),
         outcome,

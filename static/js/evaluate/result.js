@@ -7,7 +7,7 @@ import { hitsCard } from "./hits.js";
 import { judgingCard } from "./judging.js";
 import { attributesTable, groupsTable, methodsTable } from "./tables.js";
 
-const DOWNLOADS = { html: "Report", csv: "CSV", json: "JSON" };
+const DOWNLOADS = Object.entries({ html: "Report", csv: "CSV", json: "JSON" });
 
 export function resultView(evaluation) {
   const path = `/evaluations/${evaluation.id}`;
@@ -33,10 +33,10 @@ export function resultView(evaluation) {
 
   function chart(alt, query) {
     // Fetched, since a page reuses the picture of an address however the judgements change.
-    const image = el("img.chart", { alt, onload: () => URL.revokeObjectURL(image.src) });
+    const image = el("img.chart", { alt: "", onload: () => URL.revokeObjectURL(image.src) });
     fetch(`${path}/chart?${new URLSearchParams({ k: chosen.k, ...query })}`)
       .then((response) => response.blob())
-      .then((svg) => (image.src = URL.createObjectURL(svg)))
+      .then((svg) => Object.assign(image, { alt, src: URL.createObjectURL(svg) }))
       .catch(() => image.remove());
     return image;
   }
@@ -80,7 +80,7 @@ export function resultView(evaluation) {
         el("h2", {}, `Evaluation ${evaluation.id}: ${evaluation.title}`),
         el("p.muted", {}, moment(evaluation.created_at)),
       ),
-      el("div.row", { role: "group", "aria-label": "Downloads" }, Object.entries(DOWNLOADS).map(download)),
+      el("div.row", { role: "group", "aria-label": "Downloads" }, DOWNLOADS.map(download)),
     ),
     judging,
     el(

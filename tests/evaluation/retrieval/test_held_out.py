@@ -51,7 +51,7 @@ def test_each_set_is_split_in_two_by_rater(seed):
     for number, size in enumerate((2, 5, 6)):
         values[random.choice(9, size, replace=False), 4 * number : 4 * number + 4] = 5
     votes = votes_of(values)
-    builds = votes.builders(random)
+    builds = votes.half(random)
     for number, size in enumerate((2, 5, 6)):
         own = votes.cells // 8 == number
         builders, judges = set(votes.raters[own & builds]), set(votes.raters[own & ~builds])
@@ -64,8 +64,9 @@ def test_figures_equal_a_plain_loop():
     found = pap(votes, 1.6, [2, 4], {"fixed": fixed}, splits=3, seed=5)
 
     random, shares = np.random.default_rng(5), {"perceptual": [], "fixed": [], "chance": []}
-    for _ in range(3):
-        builders = np.unique(votes.raters[votes.builders(random)])
+    halves = [votes.half(random) for _ in range(3)]
+    for builds in halves + [~half for half in halves]:
+        builders = np.unique(votes.raters[builds])
         hits = nearest_others(min_max(whole[builders].mean(0)), 2)
         sums = np.delete(whole, builders, 0).sum(0)  # of three judges, so a point is 3
         for target in range(14):

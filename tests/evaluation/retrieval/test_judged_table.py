@@ -42,7 +42,7 @@ def test_unjudged_and_tied_hits_count_neither_way(sqlite_library):
         "m,a,2,y,0",
         "m,a,3,x,",
         "m,a,4,x,0",
-        "m,b,1,x,1",
+        "\uff2d,b,1,x,1",
         "n,b,1,x,",
     ]
     found = score_table(sqlite_library, (HEADER + "\n".join(lines)).encode(), [3, 5])

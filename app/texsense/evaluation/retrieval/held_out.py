@@ -26,7 +26,7 @@ class Votes:
     raters: NDArray[np.intp]
     values: Floats
 
-    def builders(self, random: np.random.Generator) -> NDArray[np.bool_]:
+    def half(self, random: np.random.Generator) -> NDArray[np.bool_]:
         """Half of each cell's votes. One order of the raters decides, so a set splits alike."""
         turns = random.permutation(self.raters.max() + 1)[self.raters]
         order = np.lexsort((turns, self.cells))
@@ -45,7 +45,7 @@ class Judged(NamedTuple):
     # Of the first split: each method's hits, and the share of the attributes that each one met.
     examples: dict[str, tuple[Hits, Floats]]
     # The perceptual library's PAP at the largest K, in each split.
-    by_split: list[float]
+    by_split: Floats
 
 
 def judge_by_held_out(
@@ -63,20 +63,21 @@ def judge_by_held_out(
     judged = np.ones((votes.shape[0], len(ks), votes.shape[1])) * sizes[:, None]
     met = {key: np.zeros_like(judged) for key in (PERCEPTUAL, *rankings, CHANCE)}
     examples: dict[str, tuple[Hits, Floats]] = {}
-    by_split = []
+    by_split = np.zeros(splits)
     for split in range(splits):
         on_progress(split, splits)
-        builds = votes.builders(random)
-        own = nearest_others(min_max(votes.means(builds)), max(ks))
-        truth = votes.means(~builds)
-        for key, hits in {PERCEPTUAL: own, **rankings}.items():
-            meets = np.abs(truth[hits] - truth[:, None]) <= tolerances + _SLACK
-            met[key] += meets.cumsum(1)[:, sizes - 1]
-            examples.setdefault(key, (hits, meets.mean(2)))
-            if key == PERCEPTUAL:
-                by_split.append(float(meets.mean()))
-        met[CHANCE] += _share_within(truth, tolerances + _SLACK)[:, None] * sizes[:, None]
-    tallies = {key: Tally(sums / splits, judged, [0] * len(ks)) for key, sums in met.items()}
+        half = votes.half(random)
+        first, second = votes.means(half), votes.means(~half)
+        # Lenient judges leave strict ones in the other half, so both ways together vary far less.
+        for built, truth in ((first, second), (second, first)):
+            own = nearest_others(min_max(built), max(ks))
+            for key, hits in {PERCEPTUAL: own, **rankings}.items():
+                meets = np.abs(truth[hits] - truth[:, None]) <= tolerances + _SLACK
+                met[key] += meets.cumsum(1)[:, sizes - 1]
+                examples.setdefault(key, (hits, meets.mean(2)))
+                by_split[split] += meets.mean() / 2 if key == PERCEPTUAL else 0
+            met[CHANCE] += _share_within(truth, tolerances + _SLACK)[:, None] * sizes[:, None]
+    tallies = {key: Tally(sums / splits / 2, judged, [0] * len(ks)) for key, sums in met.items()}
     return Judged(tallies, examples, by_split)
 
 

@@ -1,5 +1,6 @@
 """Reads a table of yes and no, however its author saved it."""
 
+import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple, TypeVar
 
@@ -47,7 +48,7 @@ class JudgementRow(NamedTuple):
 
     def name(self, column: str) -> str:
         try:
-            return checked_name(self.cells[column], field=column)
+            return checked_name(unicodedata.normalize("NFKC", self.cells[column]), field=column)
         except BadInput as error:
             raise self.error(f"the {column} can't be used", str(error)) from None
 

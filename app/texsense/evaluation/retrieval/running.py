@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 
+from texsense.catalog.browse import Texture
 from texsense.errors import Unavailable
 from texsense.evaluation.retrieval import people
 from texsense.evaluation.retrieval.baselines import rank_by_descriptor
@@ -60,10 +61,16 @@ def evaluate(library: Library, groups: list[Rated], options: Options, progress: 
     return Record(
         evaluation=evaluation,
         queries=queries,
-        names={texture.id: texture.name for rated in groups for texture in rated.textures},
+        names=_names([texture for rated in groups for texture in rated.textures]),
         parameters={run.result.group: run.parameters for run in runs},
         pool=[] if held_out else people.pool_hits(queries, options.seed),
     )
+
+
+def _names(textures: list[Texture]) -> dict[int, str]:
+    """A name alone is enough only within one collection."""
+    several = len({texture.collection for texture in textures}) > 1
+    return {t.id: f"{t.collection}/{t.name}" if several else t.name for t in textures}
 
 
 def _pooled(groups: list[Rated]) -> Floats:
@@ -72,9 +79,10 @@ def _pooled(groups: list[Rated]) -> Floats:
 
 def _held_out_protocol(options: Options) -> str:
     return (
-        "Half of each set's raters build the library, and every texture is a target. A hit meets "
-        "its query on an attribute when the other half's means for it and for the target differ by "
-        f"at most {options.tolerance:g} on the answers' own scale. Figures are averages over the "
+        "Each set's raters are split in two. One half builds the library and the other judges it, "
+        "and then they swap. Every texture is a target. A hit meets its query on an attribute when "
+        "the judges' means for it and for the target differ by at most "
+        f"{options.tolerance:g} on the answers' own scale. Figures are averages over the "
         f"attributes, the targets and {counted(options.splits, 'split')}. They rise with the "
         "number of raters, so read them beside chance. They are not comparable with the retrieval "
         "paper's Table 2, where people judged the hits."
