@@ -150,10 +150,12 @@ def main():
         server = stack.enter_context(running_server(library))
         study = server.client.post("/studies", json={"name": "load"}).raise_for_status().json()
         server.client.post(f"/studies/{study['id']}/open").raise_for_status()
+        dashboard = f"/studies/{study['id']}/dashboard"
+        server.client.get(dashboard).raise_for_status()  # it answers once the worker is up
         acknowledged, timings = asyncio.run(run_class(server.url, study, options))
         refits = len(list_jobs(library, kind="estimate"))
         stored = check_stored(library, acknowledged)
-        coverage = server.client.get(f"/studies/{study['id']}/dashboard").json()["coverage"]
+        coverage = server.client.get(dashboard).json()["coverage"]
     loads = [[each["done"] + each["held"] for each in group["sets"]] for group in coverage]
     print(f"{options.database}: {options.participants} participants, {options.pace:g} s a trial")
     print(f"All {stored} acknowledged answers are stored exactly once. Refits: {refits}.")
