@@ -30,9 +30,9 @@ def many(tmp_path_factory):
     return write_images(tmp_path_factory.mktemp("many"), [f"{n}.png" for n in range(COUNT)])
 
 
-def begin_import(library, folder):
+def begin_import(library, folder, **options):
     """Returns once some of it is stored."""
-    process = subprocess.Popen([TEXSENSE, "import", folder], env=environment(library))
+    process = subprocess.Popen([TEXSENSE, "import", folder], env=environment(library), **options)
     wait_for(lambda: any(job.done > 110 for job in list_jobs(library, kind="import")))
     return process
 
@@ -56,9 +56,10 @@ def test_a_killed_import_resumes_in_the_next_server(library, many):
 
 
 def test_ctrl_c_cancels_and_keeps_what_was_stored(library, many):
-    process = begin_import(library, many)
+    process = begin_import(library, many, stderr=subprocess.PIPE)
     process.send_signal(signal.SIGINT)
-    assert process.wait(30) != 0
+    assert b"Traceback" not in process.communicate(timeout=30)[1]
+    assert process.returncode != 0
     assert [job.status for job in list_jobs(library)] == ["cancelled"]
     assert 100 <= list_textures(library)[0] < COUNT
     assert live_executors(library) == {}

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import sqlalchemy as sa
-from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID
+from dbos import DBOS, DBOSPortableJSONSerializer, SetWorkflowID, WorkflowHandle
 
 from texsense.errors import TexsenseError
 from texsense.runtime.jobs import queue
@@ -36,6 +36,7 @@ class Executor:
         self._functions = functions
         self._takes_jobs = takes_jobs
         self._id = uuid.uuid4().hex
+        self._started: list[WorkflowHandle[None]] = []
         self._stopping = threading.Event()
         self._heart = threading.Thread(target=self._keep_beating, daemon=True)
 
@@ -66,6 +67,8 @@ class Executor:
         return self
 
     def __exit__(self, *_exception: object) -> None:
+        for workflow in self._started:  # a cancelled job runs on to its next report
+            workflow.get_result()
         self._stopping.set()
         self._heart.join()
         DBOS.destroy(destroy_registry=True)
@@ -74,7 +77,7 @@ class Executor:
 
     def start(self, job: Job) -> None:
         with SetWorkflowID(job.id):
-            DBOS.start_workflow(self._workflow, job.id)
+            self._started.append(DBOS.start_workflow(self._workflow, job.id))
 
     def _run(self, job: Job) -> None:
         library = self._library
