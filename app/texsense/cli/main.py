@@ -4,15 +4,18 @@ import sys
 import typer
 
 from texsense.cli import (
+    benchmarking,
     catalog,
     classifiers,
     doctor,
     estimates,
+    evaluating,
     exploring,
     jobs,
     ratings,
     search,
     serving,
+    studies,
 )
 from texsense.cli.output import print_json, remark
 from texsense.errors import TexsenseError
@@ -24,8 +27,19 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (serving, catalog, search, exploring, ratings, classifiers, doctor):
+for module in (
+    serving,
+    catalog,
+    search,
+    exploring,
+    ratings,
+    evaluating,
+    classifiers,
+    benchmarking,
+    doctor,
+):
     app.add_typer(module.app)
+app.add_typer(studies.app, name="studies")
 app.add_typer(estimates.app, name="estimates")
 app.add_typer(jobs.app, name="jobs")
 

@@ -15,17 +15,22 @@ from texsense.web.access import AccessPolicy
 from texsense.web.errors import ErrorAnswer, install_error_handlers
 from texsense.web.headers import DefaultHeaders
 from texsense.web.routes import (
+    benchmarks,
     classifiers,
     estimates,
+    evaluations,
     exploring,
     health,
     imports,
     jobs,
     pages,
+    participate,
     ratings,
     search,
     session,
     similar,
+    statistics,
+    studies,
     textures,
 )
 from texsense.web.turns import Turns
@@ -62,6 +67,11 @@ def create_app(
         textures,
         imports,
         ratings,
+        statistics,
+        studies,
+        participate,
+        evaluations,
+        benchmarks,
         jobs,
         session,
         health,

@@ -17,6 +17,10 @@ PAGES = {
     "/add": "add",
     "/trust": "trust",
     "/identify": "identify",
+    "/lab": "lab",
+    "/agreement": "agreement",
+    "/evaluate": "evaluate",
+    "/compare": "compare",
     "/docs": "docs",
 }
 
