@@ -30,26 +30,29 @@ def server(library_folder):
         yield running
 
 
-@pytest.fixture
-def new_page(browser, server):
-    """Opens pages, and fails the test if one of them throws or logs an error."""
-    contexts, errors = [], []
-
+def watch(page, errors):
     def log(message):
         # Chromium logs every refusal by the API, which the pages handle and some tests provoke.
         refusal = "Failed to load" in message.text and "/static/" not in message.location["url"]
         if message.type == "error" and not refusal:
             errors.append(message.text)
 
+    page.on("console", log)
+    page.on("pageerror", errors.append)
+    return page
+
+
+@pytest.fixture
+def new_page(browser, server):
+    """Opens pages, and fails the test if one of them throws or logs an error."""
+    contexts, errors = [], []
+
     def make(*, signed_in=True, **options):
         context = browser.new_context(base_url=server.url, **options)
         contexts.append(context)
         if signed_in:
             assert context.request.post("/session", data={"token": server.token}).ok
-        page = context.new_page()
-        page.on("console", log)
-        page.on("pageerror", errors.append)
-        return page
+        return watch(context.new_page(), errors)
 
     yield make
     for context in contexts:
@@ -60,3 +63,27 @@ def new_page(browser, server):
 @pytest.fixture
 def page(new_page):
     return new_page()
+
+
+@pytest.fixture(scope="module")
+def kept_context(browser, server):
+    errors = []
+    options = {"viewport": {"width": 800, "height": 600}, "reduced_motion": "reduce"}
+    with browser.new_context(base_url=server.url, **options) as context:
+        context.on("page", lambda opened: watch(opened, errors))
+        context.on("dialog", lambda warning: warning.accept())
+        yield context, errors
+
+
+@pytest.fixture
+def kept_page(kept_context):
+    """One tab for a module's tests, not signed in. A new window costs more than most of them."""
+    context, errors = kept_context
+    errors.clear()
+    yield context.pages[0] if context.pages else context.new_page()
+    for other in context.pages[1:]:
+        other.close()
+    context.pages[0].goto("about:blank")
+    context.pages[0].unroute_all(behavior="ignoreErrors")
+    context.set_offline(False)
+    assert errors == []

@@ -14,6 +14,12 @@ def textures(server):
     add_textures(server, "cloth", [f"weave/{n}.png" for n in range(16)])
 
 
+@pytest.fixture
+def page(kept_page, server):
+    assert kept_page.request.post("/session", data={"token": server.token}).ok
+    return kept_page
+
+
 def detail(server, page):
     return server.client.get(f"/studies/{re.search(r'study=([0-9]+)', page.url)[1]}").json()
 

@@ -34,8 +34,8 @@ def textures(server):
 
 
 @pytest.fixture
-def page(new_page):
-    return new_page(signed_in=False)
+def page(kept_page):
+    return kept_page
 
 
 @pytest.fixture
@@ -137,7 +137,6 @@ def test_a_reload_resumes_in_place_even_if_a_reply_was_lost(page, link, expect_s
     page.route(ANSWERS, lambda route: (route.fetch(), route.abort()))
     answer(page, "3", first=3)
     expect(page.get_by_role("status")).to_contain_text("No connection")
-    page.on("dialog", lambda warning: warning.accept())
     page.goto("about:blank")
     page.unroute_all(behavior="ignoreErrors")
     page.goto(link)
@@ -280,22 +279,19 @@ def test_prolific_on_a_phone(new_page, server, library_folder):
     assert stored == [(4, "touch", 344), (9, "touch", 344)]
 
 
-def test_a_small_screen_is_turned_away_and_a_large_one_calibrated(new_page, server, library_folder):
+def test_a_small_screen_is_turned_away_and_a_large_one_calibrated(page, server, library_folder):
     study = new_study(server, min_screen_width=1000, size_mm=60)
-    phone = new_page(signed_in=False, **PHONE)
-    phone.goto(study["open_link"])
-    expect(heading(phone)).to_have_text("This screen is too small")
-
-    page = new_page(signed_in=False, screen={"width": 1920, "height": 1080})
     page.goto(study["open_link"])
+    expect(heading(page)).to_have_text("This screen is too small")
+    page.set_viewport_size({"width": 1000, "height": 600})  # the emulated screen follows it
     button(page, "I agree to take part").click()
     page.get_by_role("slider").fill("428")  # a card is 85.6 mm long, so 5 pixels a millimetre
     for title in ("Measure your screen", "What you will do", "The qualities", "Part 1"):
         go_on(page, title)
     expect_trial(page, 1)
-    page.set_viewport_size({"width": 1280, "height": 400})
+    page.set_viewport_size({"width": 800, "height": 400})
     expect(heading(page)).to_have_text("This window is too small")
-    page.set_viewport_size({"width": 1280, "height": 720})
+    page.set_viewport_size({"width": 800, "height": 600})
     answer(page, "5")
     (stored,) = wait_for(lambda: answers(library_folder, study))
     (person,) = participants(library_folder, study)
@@ -318,6 +314,7 @@ def test_a_preview_stores_nothing_and_says_only_the_studys_words(page, server, l
     )
     page.goto(study["open_link"])
     expect(page.get_by_role("button")).to_have_count(0)  # a draft admits nobody
+    kept = page.evaluate("({ ...localStorage })")
     page.goto(study["preview_link"])
     expect(page.get_by_text(HOSTILE)).to_be_visible()
     assert page.evaluate("[document.documentElement.lang, document.dir]") == ["he", "rtl"]
@@ -330,7 +327,7 @@ def test_a_preview_stores_nothing_and_says_only_the_studys_words(page, server, l
         words = page.evaluate("document.title + document.body.innerText").replace("PREVIEW", "")
         assert not any(letter.isascii() and letter.isalpha() for letter in words), words
     assert participants(library_folder, study) == []
-    assert page.evaluate("localStorage.length") == 0
+    assert page.evaluate("({ ...localStorage })") == kept
 
 
 def test_a_judging_study_asks_yes_or_no(page, server, library_folder):
