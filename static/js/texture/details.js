@@ -65,7 +65,7 @@ export async function textureDetails(texture, options) {
       note,
       predictionNotice(texture),
       twoGroups ? groupChoice() : null,
-      profile(attributes, vector, target),
+      profile(attributes, vector, target, groups.find(({ key }) => key === group)),
     );
     fill(
       actions,

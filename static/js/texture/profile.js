@@ -2,22 +2,24 @@ import { el } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { placed } from "../shared/scale.js";
 
-/** A texture's values against the `target` of the search, with the searched attributes first. */
-export function profile(attributes, { values, raters, intervals }, target) {
+/** A group's values for a texture against the search's `target`, searched attributes first. */
+export function profile(attributes, { values, raters, intervals }, target, group) {
+  const simulated = group?.kind === "simulated";
   const searched = ({ key }) => key in target;
   const rows = attributes
     .filter((attribute) => attribute.key in values || searched(attribute))
     .sort((first, second) => searched(second) - searched(first))
     .map((attribute) => {
       const { key } = attribute;
-      return row(attribute, values[key], raters[key], intervals[key], target[key]);
+      const votes = raters[key] && count(raters[key], simulated ? "simulated rater" : "rater");
+      return row(attribute, values[key], votes, intervals[key], target[key]);
     });
   if (!rows.length) return el("p.muted", {}, "This texture has no values in this search yet.");
   return [
     el(
       "div.legend",
       { "aria-hidden": "true" },
-      el("span", {}, el("i.mark.rated"), "Rated"),
+      el("span", {}, el("i.mark.rated"), simulated ? "Simulated" : "Rated"),
       el("span", {}, el("i.mark.estimate"), "Estimated"),
       Object.keys(intervals).length > 0 && el("span", {}, el("i.interval"), "80% interval"),
       attributes.some(searched) && el("span", {}, el("i.mark.target"), "Your search"),
@@ -30,7 +32,7 @@ function row({ name, low, high }, value, raters, interval, wanted) {
   const known = value !== undefined;
   const searched = wanted !== undefined;
   const estimate = interval?.map((end) => end.toFixed(1)).join("–") ?? "estimate";
-  const source = raters ? count(raters, "rater") : estimate;
+  const source = raters || estimate;
   return el(
     "li",
     {},
