@@ -4,6 +4,7 @@ import sys
 import typer
 
 from texsense.cli import (
+    backup,
     benchmarking,
     catalog,
     classifiers,
@@ -36,6 +37,7 @@ for module in (
     evaluating,
     classifiers,
     benchmarking,
+    backup,
     doctor,
 ):
     app.add_typer(module.app)

@@ -4,36 +4,49 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from texsense.errors import Conflict
+from texsense.errors import Conflict, TexsenseError
 from texsense.runtime.database import Database
 from texsense.runtime.resources import MIGRATIONS
 
 _POSTGRES_LOCK_KEY = 0x7E85E25E
 
 
-def migrate(database: Database, lock_file: Path) -> None:
-    # Files are named for their revisions, so the usual case needs no slow Alembic import.
-    known = sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("*.py"))
-    version = _stored_version(database)
-    if version == known[-1]:
-        return
-    if version is not None and version not in known:
+def known_schemas() -> list[str]:
+    """Oldest first. Files are named for their revisions, which spares a slow Alembic import."""
+    return sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("*.py"))
+
+
+def migrate(database: Database, lock_file: Path, *, to: str | None = None) -> None:
+    """`to` stops at an earlier schema."""
+    wanted = to or known_schemas()[-1]
+    try:
+        with database.read() as connection:
+            if _checked_version(connection) == wanted:
+                return
+    except sa.exc.DatabaseError as error:
+        if not database.is_sqlite or isinstance(error, sa.exc.OperationalError):
+            raise
+        raise TexsenseError(
+            f"{database.url.database} is damaged: {error.orig}.",
+            mend="Move that file away with its -wal file, then use `texsense restore`.",
+        ) from error
+    _upgrade(database, lock_file, wanted)
+
+
+def _checked_version(connection: sa.Connection) -> str | None:
+    if not sa.inspect(connection).has_table("alembic_version"):
+        return None
+    version: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+    if version is not None and version not in known_schemas():
         raise Conflict(
-            f"This library was written by a newer Texsense (schema {version}).",
+            f"This library was written by a newer Texsense (schema {version}; this release "
+            f"knows up to {known_schemas()[-1]}).",
             mend="Upgrade Texsense to open it.",
         )
-    _upgrade(database, lock_file)
+    return version
 
 
-def _stored_version(database: Database) -> str | None:
-    with database.read() as connection:
-        if not sa.inspect(connection).has_table("alembic_version"):
-            return None
-        version: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-        return version
-
-
-def _upgrade(database: Database, lock_file: Path) -> None:
+def _upgrade(database: Database, lock_file: Path, wanted: str) -> None:
     from alembic import command
     from alembic.config import Config
     from filelock import FileLock
@@ -47,5 +60,6 @@ def _upgrade(database: Database, lock_file: Path) -> None:
         with database.write() as connection:
             if not database.is_sqlite:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_POSTGRES_LOCK_KEY)))
+            _checked_version(connection)  # a newer release may have had the lock first
             config.attributes["connection"] = connection
-            command.upgrade(config, "head")
+            command.upgrade(config, wanted)
