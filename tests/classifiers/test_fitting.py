@@ -74,7 +74,7 @@ def test_an_unseen_class_is_unfamiliar():
 
 def test_what_lies_far_beyond_a_class_is_unfamiliar_however_sure_the_head():
     features, *_ = training = samples(200, 1, apart=1.5)
-    _, answers = fit_and_test(training, 10 * features, head={"kind": "ridge"})
+    _, answers = fit_and_test(training, 3 * features, head={"kind": "ridge"})
     assert answers.unfamiliar.all()
 
 

@@ -4,7 +4,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, PositiveFloat
 
 from texsense.classifiers.calibration import Scores
 from texsense.vision.parts import Matrix, Tensors
@@ -12,7 +12,8 @@ from texsense.vision.parts import Matrix, Tensors
 # The share of new images of known classes that may be flagged.
 _FALSE_ALARMS = 0.05
 # A few images that are much alike would otherwise make any small difference look strange.
-_LEAST_LIKENESS_SPREAD, _LEAST_LEAD_SPREAD, _HIGHEST_BAR = 0.05, 0.15, -2.5
+_LEAST_SPREADS = 0.05, 0.12, 0.15  # of the cosine, the log of distance, and the lead's own size
+_HIGHEST_BAR = -2.5
 _WIDTH = 512
 _MOST_KEPT = 4000
 
@@ -20,31 +21,26 @@ Values = NDArray[np.float64]
 
 
 class Usual(BaseModel, frozen=True, allow_inf_nan=False):
-    """The likeness and the lead of held-out images of known classes."""
+    """The two likenesses and the winner's lead, among held-out images of known classes."""
 
-    likeness: float
-    likeness_spread: float = Field(gt=0)
-    lead: float
-    lead_spread: float = Field(gt=0)
+    means: tuple[float, float, float]
+    spreads: tuple[PositiveFloat, PositiveFloat, PositiveFloat]
     # An image with less familiarity than this is unfamiliar.
     bar: float = 0
 
     @classmethod
     def of(cls, likeness: Values, scores: Scores) -> Self:
-        lead = _lead(scores)
-        usual = cls(
-            likeness=likeness.mean(),
-            likeness_spread=max(likeness.std(), _LEAST_LIKENESS_SPREAD),
-            lead=lead.mean(),
-            lead_spread=max(lead.std(), _LEAST_LEAD_SPREAD * lead.mean()) or 1,
-        )
+        signs = _signs(likeness, scores)
+        means = signs.mean(axis=0)
+        least = np.multiply(_LEAST_SPREADS, (1, 1, means[2] or 1))
+        usual = cls(means=means.tolist(), spreads=np.maximum(signs.std(axis=0), least).tolist())
         bar = float(np.quantile(usual.familiarity(likeness, scores), _FALSE_ALARMS))
         return usual.model_copy(update={"bar": min(bar, _HIGHEST_BAR)})
 
     def familiarity(self, likeness: Values, scores: Scores) -> Values:
-        # Capped, since a head can be very sure of what is far from all that it has seen.
-        lead = np.minimum((_lead(scores) - self.lead) / self.lead_spread, 0.5)
-        return np.asarray((likeness - self.likeness) / self.likeness_spread + lead)
+        by_angle, by_distance, lead = ((_signs(likeness, scores) - self.means) / self.spreads).T
+        # The lead is capped, since a head can be very sure of what is far from all it has seen.
+        return np.asarray(np.minimum(by_angle, by_distance) + np.minimum(lead, 0.5))
 
 
 def remember(vectors: Matrix, seed: int) -> Tensors:
@@ -54,21 +50,24 @@ def remember(vectors: Matrix, seed: int) -> Tensors:
     deviation = np.maximum(deviation, 1e-3 * deviation.mean() or 1)
     signs = rng.choice(np.array([-1, 1], np.float32), len(deviation))
     tensors = {"mean": vectors.mean(axis=0), "scale": signs / deviation}
-    folded = _folded(tensors, vectors)[rng.permutation(len(vectors))[:_MOST_KEPT]]
-    lengths = _lengths(folded)
-    return tensors | {"known": folded / lengths[:, None], "reach": np.asarray(lengths.max())}
+    known = _folded(tensors, vectors)[rng.permutation(len(vectors))[:_MOST_KEPT]]
+    return tensors | {"known": known, "lengths": _lengths(known)}
 
 
 def likeness(tensors: Tensors, vectors: Matrix) -> Values:
-    """The cosine to the nearest training image, lowered for what lies beyond all of them."""
+    """To the nearest training image, by angle and by distance: two columns, larger if nearer.
+
+    Angles tell unseen materials better, but miss a blank or noise, which lies far out.
+    """
     folded = _folded(tensors, vectors)
-    lengths = _lengths(folded)
-    cosines = (folded @ tensors["known"].T).max(axis=1) / lengths
-    return np.asarray(cosines * np.minimum(1.5 * tensors["reach"] / lengths, 1), np.float64)
+    products, own, theirs = folded @ tensors["known"].T, _lengths(folded), tensors["lengths"]
+    cosines = (products / theirs).max(axis=1) / own
+    squares = (own**2 + (theirs**2 - 2 * products).min(axis=1)) / vectors.shape[1]
+    return np.stack([cosines, -np.log(np.maximum(squares, 1e-3))], axis=1, dtype=np.float64)
 
 
-def _lead(scores: Scores) -> Values:
-    return np.asarray(scores.max(axis=1) - scores.mean(axis=1), np.float64)
+def _signs(likeness: Values, scores: Scores) -> Values:
+    return np.column_stack([likeness, scores.max(axis=1) - scores.mean(axis=1)])
 
 
 def _lengths(rows: Matrix) -> Matrix:

@@ -53,7 +53,7 @@ class Fitted:
         for place, reducer in enumerate(recipe.reducers):
             features = reducer.reduce(tensors.get(f"reducer{place}", {}), features)
         scores = recipe.head.scores(tensors["head"], features)
-        familiarity = usual.familiarity(near, scores) if usual else near
+        familiarity = usual.familiarity(near, scores) if usual else near[:, 0]
         return Answers(
             labels=[self.classes[index] for index in scores.argmax(axis=1)],
             probabilities=self.reading.calibration.probabilities(scores),
