@@ -1,11 +1,8 @@
-from io import BytesIO
-
-import numpy as np
 import pytest
-from PIL import Image
 
 from tests.classifiers import tiny
 from tests.support import InlineJob, cli_json, import_path, run_cli
+from tests.workflows.stripes import LESSONS, SCANS, stripes
 from texsense.catalog.browse import list_textures, relabel
 from texsense.catalog.predictions import Selection, accept_predictions
 from texsense.classifiers.files import classify_paths
@@ -20,20 +17,7 @@ from texsense.workflows.deleting import delete_textures
 from texsense.workflows.importing import rescan_request, run_rescan
 from texsense.workflows.labelling import LabellingOrder, labelling_request, run_labelling
 
-RECIPE = Recipe(name="grain.toml", descriptor={"kind": "lbp", "size": 32}, head={"kind": "ridge"})
-PREDICTED = {"a.png": "across", "b.png": "across", "c.png": "down", "d.png": "down"}
-
-
-def stripes(direction, seed):
-    wave = 128 + 90 * np.sin(np.arange(32) / (0.7 if direction == "across" else 3))
-    pixels = np.random.default_rng(seed).normal(np.tile(wave, (32, 1)), 2)
-    return png(pixels.T if direction == "across" else pixels)
-
-
-def png(pixels):
-    file = BytesIO()
-    Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(file, "PNG")
-    return file.getvalue()
+RECIPE = Recipe(name="grain.toml", descriptor={"kind": "lbp", "size": 48}, head={"kind": "ridge"})
 
 
 def write(folder, files):
@@ -45,11 +29,8 @@ def write(folder, files):
 
 def stock(library, tmp_path):
     """A model, and a linked collection of four of its images, a stranger and a labelled one."""
-    lessons = {f"{way}/{n}.png": stripes(way, n) for way in ("across", "down") for n in range(8)}
-    tiny.train(library, write(tmp_path / "lessons", lessons), None, name="grain", recipe=RECIPE)
-    files = {name: lessons[f"{way}/{n}.png"] for n, (name, way) in enumerate(PREDICTED.items())}
-    files["noise.png"] = png(np.random.default_rng(0).uniform(0, 255, (32, 32)))
-    files["mine/e.png"] = stripes("down", 50)
+    tiny.train(library, write(tmp_path / "lessons", LESSONS), None, name="grain", recipe=RECIPE)
+    files = SCANS | {"mine/e.png": stripes("down", 50)}
     import_path(library, write(tmp_path / "scans", files), link=True)
     return tmp_path / "scans"
 
@@ -180,6 +161,21 @@ def test_the_api_marks_filters_accepts_and_clears_them(library, client, scans):
     for path in ("", "/accept", "/clear"):
         stranger = client.post(f"/predictions{path}", json={}, headers={"Authorization": ""})
         assert stranger.status_code == 401
+
+
+def test_a_networks_features_come_from_the_cache(tmp_path, monkeypatch):
+    library = Library(Settings(data_dir=tmp_path / "data"))
+    folder = tiny.write_swatches(tmp_path / "scans")
+    tiny.train(library, folder, tiny.write_weights(tmp_path / "mine.safetensors"))
+    write(folder, {"moss/new.png": tiny.swatch("moss", 99)})
+    import_path(library, folder, label_depth=0)
+    embedded = tiny.count_embedded(monkeypatch)
+    assert fill(library) == fill(library)
+    assert len(embedded) == 1
+    labels = predicted(library)
+    assert set(labels.values()) == set(tiny.TINTS)
+    assert all(name.startswith(label) for name, label in labels.items())
+    library.close()
 
 
 def test_the_terminal_fills_marks_and_accepts_them(tmp_path):

@@ -62,7 +62,7 @@ def _load_changed(
     group = get_group(connection, view.group).key
     study_id = None if view.study is None else get_study_id(connection, view.study)
     changed = (
-        sa.select(*textures.c["id", "collection_id"], ANY_LABEL)
+        sa.select(textures.c.id, textures.c.collection_id, ANY_LABEL)
         .outerjoin_from(textures, predictions, PREDICTION_HOLDS)
         .where(textures.c.revision > after)
     )

@@ -24,6 +24,7 @@ from texsense.features.describing import features_of
 from texsense.runtime.jobs.context import JobContext
 from texsense.runtime.jobs.records import JobRequest
 from texsense.runtime.library import Library
+from texsense.runtime.names import checked_name
 
 CHUNK = 100
 
@@ -126,6 +127,8 @@ def _store(
             counts["unfamiliar" if outcome.unfamiliar else "unsure"] += 1
             found[texture] = None
         else:
-            found[texture] = PredictedLabel(outcome.label, probability, card.name, card.version)
+            # A model's classes may come from a table or another machine, not from our labels.
+            label = checked_name(outcome.label, field="label")
+            found[texture] = PredictedLabel(label, probability, card.name, card.version)
     counts["predicted"] = store_predictions(classifier.library, found)
     return {"counts": dict(counts), "skipped": skipped}
