@@ -47,11 +47,10 @@ def krippendorff(votes: Votes) -> dict[str, float]:
     votes = votes.comparable()
     levels = pd.factorize(votes.values, sort=True)[0]  # few, so quicker than sorting the votes
     used = np.bincount(levels)
-    ranks, counts = (used.cumsum() - used / 2)[levels], votes.per_image
-    means = np.bincount(votes.images, ranks) / counts
-    within = np.bincount(votes.images, np.square(ranks - means[votes.images]))
-    observed = (within * counts / (counts - 1)).sum() / len(ranks)
-    return {"krippendorff_alpha": 1 - observed / ranks.var(ddof=1)}
+    centred, counts = used.cumsum() - (used + len(levels)) / 2, votes.per_image
+    sums, squares = (np.bincount(votes.images, each[levels]) for each in (centred, centred**2))
+    observed = ((counts * squares - sums**2).clip(min=0) / (counts - 1)).sum() / len(levels)
+    return {"krippendorff_alpha": 1 - observed * (len(levels) - 1) / (used @ centred**2)}
 
 
 def split_half(votes: Votes, seed: int) -> dict[str, float]:

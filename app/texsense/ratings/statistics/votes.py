@@ -17,6 +17,8 @@ Ints = NDArray[np.int64]
 # Means of equal answers differ in their last bits, which would split ties and fake variance.
 DECIMALS = 9
 NO_VARIANCE = 1e-12
+# A table with at most this many cells for each answer is quicker to fill than to sort.
+_FULL_ENOUGH = 4
 
 
 class Undefined(Exception):
@@ -37,11 +39,10 @@ class Votes:
     def of(cls, raters: Ints, texture_ids: Ints, values: Floats) -> Self:
         """A rater's repeated answers are averaged, as they are for a search."""
         images, ids = pd.factorize(texture_ids, sort=True)
-        raters = pd.factorize(raters, sort=True)[0]
-        cells, cell_of = np.unique(raters * len(ids) + images, return_inverse=True)
-        means = np.bincount(cell_of, values) / np.bincount(cell_of)
-        raters, images = np.divmod(cells, max(len(ids), 1))
-        return cls(raters, images, means.round(DECIMALS), ids)
+        raters = ((np.bincount(raters) > 0).cumsum() - 1)[raters]
+        cells, means = _means_by(raters * len(ids) + images, values)
+        raters = cells // max(len(ids), 1)
+        return cls(raters, cells - raters * len(ids), means.round(DECIMALS), ids)
 
     def only(self, kept: NDArray[np.bool_]) -> Self:
         if kept.all():
@@ -76,9 +77,28 @@ class Votes:
         return shared
 
 
+def _means_by(cells: Ints, values: Floats) -> tuple[Ints, Floats]:
+    """The cells in order, each once, and their means."""
+    if cells.max(initial=0) > _FULL_ENOUGH * len(cells):
+        used, places = np.unique(cells, return_inverse=True)
+        return used, np.bincount(places, values) / np.bincount(places)
+    counts = np.bincount(cells)
+    used = np.flatnonzero(counts)
+    return used, np.bincount(cells, values)[used] / counts[used]
+
+
 def with_person(answers: pd.DataFrame) -> pd.DataFrame:
     """Numbers the raters in the order of their names, so that seeded results repeat."""
-    return answers.assign(person=answers.groupby(RATER).ngroup())
+    # A rater's rows mostly lie together, and comparing neighbours is quicker than hashing text.
+    columns = [np.asarray(answers[name], dtype=object) for name in RATER]
+    is_first = np.arange(len(answers)) == 0
+    for column in columns:
+        is_first[1:] |= column[1:] != column[:-1]
+    starts = np.flatnonzero(is_first)
+    names = list(zip(*(column[starts] for column in columns), strict=True))
+    number_of = {name: number for number, name in enumerate(sorted(set(names)))}
+    numbers = np.array([number_of[name] for name in names], np.int64)
+    return answers.assign(person=numbers.repeat(np.diff(starts, append=len(answers))))
 
 
 def votes_in(answers: pd.DataFrame) -> Votes:
