@@ -27,6 +27,11 @@ def test_a_study_from_the_terminal(tmp_path, monkeypatch):
     assert run("edit", "pilot", "set_size").exception.field == "set_size"
     edited = result("edit", "pilot", "wording.contrast.low=Flau", "grey=false")
     assert (edited["attributes"][0]["low"], edited["design"]["grey"]) == ("Flau", False)
+    words = result("texts", "pilot")
+    words["wording"]["roughness"]["name"], words["group_labels"]["art"] = "粗糙度", "艺术"
+    (tmp_path / "words.json").write_text(json.dumps(words))
+    translated = result("edit", "pilot", "--design", tmp_path / "words.json")
+    assert (result("texts", "pilot"), translated["tests"]) == (words, edited["tests"])
     opened = run("open", "pilot", "--url", "https://lab.example/").stdout
     assert f"https://lab.example{study['open_link']}\nCompletion code: 007" in opened
     assert result("links", "pilot", "--count", 2, "--group", "art") == result("links", "pilot")

@@ -4,7 +4,9 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, PngImagePlugin
 
+from tests.ratings.samples import load
 from tests.studies.people import Person, answer, new_study, searched, start, token_of
+from tests.support import import_path, write_images
 from texsense.studies.design import Design
 from texsense.studies.selection import Pool
 from texsense.studies.stimuli import render
@@ -100,9 +102,23 @@ def test_a_study_is_designed_changed_approved_and_frozen(lab, library):
     assert closest_pair(pool.diverse(everything, 6, 0)) > np.quantile(by_chance, 0.9)
 
 
+def test_an_undo_spares_what_a_design_names(lab, library):
+    table = "group,rater,image,gloss,warmth,weight_felt\nweavers,r1,secret-name-00,3,4,5\n"
+    made = load(library, table, create=True)
+    named = {"attributes": ["gloss"], "groups": ["weavers"], "wording": {"warmth": {"low": "Kalt"}}}
+    study = new_study(lab, "weaves", **named)
+    undone = lab.delete(f"/ratings/imports/{made.import_id}").json()
+    assert (undone["removed_attributes"], undone["removed_groups"]) == (["weight_felt"], [])
+    lab.patch(f"/studies/{study['id']}", json={"target_ratings": 3}).raise_for_status()
+    assert Person(lab, study["open_link"]).finish()["progress"]["completion"]
+
+
 def test_a_study_outlives_its_textures(library, lab, tmp_path):
     study = new_study(lab)
     person = Person(lab, study["open_link"])
+    write_images(tmp_path / "textures", [study["tests"][0]["name"]], first_seed=99)
+    summary = import_path(library, tmp_path / "textures", link=True)
+    assert (summary["added"], summary["updated"]) == (1, 0)  # the stimulus keeps its picture
     person.send(answer(0))
     for file in (tmp_path / "textures").iterdir():
         file.unlink()

@@ -117,8 +117,11 @@ def test_a_dry_run_stays_apart_from_people_and_judging_makes_no_ratings(lab, lib
     assert lab.get(f"{path}/dashboard").json()["participants"] == []
     board = lab.get(f"{path}/dashboard?simulated=true").json()
     assert [each["fraction"] for each in board["coverage"]] == [1, 1]
+    lab.post("/snapshots", json={"study": "pilot", "name": "dry"}).raise_for_status()
     assert lab.patch(path, json={"repeats": 0}).json()["simulated"] == 0
-    assert searched(lab, group=groups[0]) == {}
+    assert "simulated" not in lab.get("/groups").text
+    (kept,) = lab.get("/snapshots").json()["items"]
+    assert (kept["raters"], kept["withdrawn_raters"]) == (6, 0)
 
     items = [JudgingItem(1 + n % 3, "Contrast", n, f"Is it {n}?") for n in range(1, 8)]
     judging = create_judging_study(library, "judging", items, observers=2, size=32, set_size=4)

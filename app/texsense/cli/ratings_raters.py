@@ -1,4 +1,4 @@
-"""Checking, excluding and including raters, under `texsense ratings`."""
+"""Checking, excluding and withdrawing raters, under `texsense ratings`."""
 
 from typing import Annotated, Any
 
@@ -9,6 +9,7 @@ from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
 from texsense.cli.ratings_statistics import Study
+from texsense.cli.studies_shared import Yes, confirmed
 
 app = typer.Typer()
 
@@ -53,6 +54,19 @@ def exclude(
 def include(study: Study, rater: Rater, group: Group = None, as_json: AsJson = False) -> None:
     """Let an excluded rater count again."""
     _set(as_json, study=study, rater=rater, group=group, excluded=False)
+
+
+@app.command()
+def withdraw(
+    study: Study, rater: Rater, group: Group = None, yes: Yes = False, as_json: AsJson = False
+) -> None:
+    """Delete a rater's answers for good, from snapshots too."""
+    from texsense.workflows.study_withdrawal import withdraw_rater
+
+    library = open_library()
+    done = confirmed(lambda ok: withdraw_rater(library, study, rater, group, confirm=ok), yes)
+    await_estimates(library)
+    print_result(done, f"Deleted {done.withdrawn} and {done.answers} answers.", as_json=as_json)
 
 
 def _set(as_json: bool, **wanted: Any) -> None:

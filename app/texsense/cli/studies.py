@@ -50,6 +50,14 @@ def defaults(as_json: AsJson = False) -> None:
 
 
 @app.command()
+def texts(name: StudyName, as_json: AsJson = False) -> None:
+    """Print every word that participants see, to translate and give to --design."""
+    from texsense.studies.describing import show_words
+
+    print_json(show_words(open_library(), name))
+
+
+@app.command()
 def create(
     name: StudyName,
     fields: Fields = None,
@@ -148,6 +156,8 @@ def _print_study(study: "StudyDetail", url: str, as_json: bool) -> None:
     bare = [key for key, examples in study.examples.items() if not examples]
     if bare and study.design.examples_per_attribute:
         lines.append(f"No spare texture could serve as an example of {', '.join(bare)}.")
+    if len(study.practice) < study.design.practice_trials:
+        lines.append(f"The spare textures allow only {len(study.practice)} practice trials.")
     if study.status == "draft":
         lines.append("Check the examples there, then approve them with `texsense studies open`.")
     elif study.status == "open" and link:

@@ -20,7 +20,7 @@ from texsense.estimates.records import (
 from texsense.estimates.staleness import images_to_estimate, inputs_of
 from texsense.features.cache import Vector, read_features
 from texsense.features.measures import MEASURES
-from texsense.ratings.groups import ALL, PERSONAL, Group
+from texsense.ratings.groups import ALL, PERSONAL, SIMULATED, Group
 from texsense.runtime.database import in_batches
 from texsense.runtime.library import Library
 from texsense.vision.regression.kernels import Matrix
@@ -66,7 +66,8 @@ class Refit:
         card = Card(rated_textures=rated.counts)
         rated = rated.worth_fitting()
         measures = self._measures(rated.digests)
-        descriptor = self._backbone.key if measures else None
+        # A dry run is not worth a download, or a pass of the backbone over the whole library.
+        descriptor = self._backbone.key if measures and self._group.kind != SIMULATED else None
 
         def report(done: int) -> None:
             self._progress("Reading rated textures", done, len(measures))

@@ -83,12 +83,12 @@ def store_study(change: Change, name: str, design: Design, *, kind: Kind, status
 
 def keep_from_undo(change: Change, design: Design) -> None:
     """Undoing an import removes the attributes and groups that it made, but not a study's."""
+    attributes = {*design.attributes, *design.wording, *design.examples}
+    groups = {*design.groups, *design.group_labels}
     for record in change.connection.execute(sa.select(rating_imports)).all():
         left = {
-            "created_attributes": [
-                key for key in record.created_attributes if key not in design.attributes
-            ],
-            "created_groups": [key for key in record.created_groups if key not in design.groups],
+            "created_attributes": [k for k in record.created_attributes if k not in attributes],
+            "created_groups": [key for key in record.created_groups if key not in groups],
         }
         if any(keys != getattr(record, name) for name, keys in left.items()):
             change.connection.execute(sa.update(rating_imports).filter_by(id=record.id), left)

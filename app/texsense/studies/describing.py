@@ -1,5 +1,7 @@
 """A study as its researcher sees it."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from pydantic import BaseModel
 
@@ -81,6 +83,17 @@ def list_studies(library: Library) -> list[StudySummary]:
 def show_study(library: Library, study: int | str) -> StudyDetail:
     with library.database.read() as connection:
         return describe_study(connection, study)
+
+
+def show_words(library: Library, which: int | str) -> dict[str, Any]:
+    """Every word that participants see, as fields of a design."""
+    with library.database.read() as connection:
+        study = get_study(connection, which)
+    return study.design.model_dump(include={"language", "direction"}) | {
+        "texts": study.texts,
+        "wording": {each.key: each.model_dump(exclude={"key"}) for each in study.attributes},
+        "group_labels": study.wording.groups,
+    }
 
 
 def describe_study(connection: sa.Connection, which: int | str) -> StudyDetail:

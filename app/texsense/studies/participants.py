@@ -96,7 +96,9 @@ def add_participants(
         raise Conflict(f"A study holds at most {MOST_PARTICIPANTS} participants.", field="count")
     shared = {"study_id": study.id, "group_key": group, "identity": identity}
     shared |= {"simulated": simulated, "background": {}, "display": {}, "answered": 0, "total": 0}
-    rng = random.Random(f"{study.design.seed} {before}")
+    # From the last one's seed, since after a withdrawal their number would repeat someone's order.
+    newest = sa.select(people.c.seed).filter_by(study_id=study.id).order_by(people.c.id.desc())
+    rng = random.Random(f"{study.design.seed} {connection.scalar(newest.limit(1)) or 0}")
     rows = [
         {"rater": f"{'sim' if simulated else 'p'}-{random_code(8)}", "seed": rng.randrange(MAX_ID)}
         | {"key": secrets.token_urlsafe(18), "created_at": time.time(), **shared}

@@ -6,6 +6,7 @@ from typing import Literal
 import sqlalchemy as sa
 
 from texsense.catalog.browse import MAX_ID
+from texsense.catalog.tables import textures
 from texsense.errors import NotFound
 from texsense.ratings.attributes import Attribute
 from texsense.ratings.tables import studies
@@ -90,6 +91,13 @@ def lock_study(connection: sa.Connection, study_id: int) -> StudyRecord:
 
 def update_study(connection: sa.Connection, study_id: int, **values: object) -> None:
     connection.execute(sa.update(study_designs).filter_by(study_id=study_id).values(values))
+
+
+def is_test_stimulus() -> sa.Exists:
+    """A condition on `textures`."""
+    return sa.exists().where(
+        study_stimuli.c.texture_id == textures.c.id, study_stimuli.c.role == "test"
+    )
 
 
 def list_stimuli(connection: sa.Connection, study_id: int) -> list[Stimulus]:

@@ -19,6 +19,7 @@ from texsense.ratings.means import is_rated
 from texsense.runtime.database import in_batches
 from texsense.runtime.jobs.context import JobContext
 from texsense.runtime.library import Library
+from texsense.studies.records import is_test_stimulus
 
 TEXTURES_PER_STEP = 100
 THREADS = min(os.cpu_count() or 1, 8)
@@ -39,7 +40,9 @@ class ImportRun:
         plan = self.job.step(partial(plan_import, self.library, source, target))
         self.counts.update(unchanged=plan["unchanged"], missing=plan["missing"])
         self.skipped += plan["skipped"]
-        rules = Rules(is_rated(), set(moved), respects_deletions=self.is_rescan)
+        rules = Rules(
+            is_rated() | is_test_stimulus(), set(moved), respects_deletions=self.is_rescan
+        )
         entries = {entry.path: entry for entry in source.entries}
         read = partial(read_group, self.library, entries, link=target.link)
         pool = ThreadPoolExecutor(THREADS)

@@ -10,11 +10,14 @@ from texsense.estimates.records import Record, replace_predictor
 from texsense.estimates.tables import estimates, predictors
 from texsense.ratings.groups import ALL, PERSONAL, list_groups
 from texsense.ratings.tables import exclusions, ratings
+from texsense.ratings.wording import counted
 from texsense.runtime.database import Change
 from texsense.runtime.library import Library
 from texsense.studies.participants import get_participant
 from texsense.studies.records import lock_study
-from texsense.studies.removing import remove_participants
+from texsense.studies.removing import remove_participants, remove_ratings
+from texsense.studies.results.purging import purge_rater
+from texsense.studies.results.screening import find_rater
 from texsense.studies.results.tables import snapshot_raters
 from texsense.studies.tables import study_answers, study_assignments, study_participants
 
@@ -32,19 +35,42 @@ def withdraw(library: Library, study_id: int, rater: str, *, confirm: bool = Tru
     with library.database.change() as change:
         study = lock_study(change.connection, study_id)
         person = get_participant(change.connection, study_id, rater)
-        if not confirm:
-            raise Conflict(
-                f"{person.rater} and {person.answered} answers would be deleted for good.",
-                field="confirm",
-                mend="Confirm to delete them, or exclude the rater, which can be reversed.",
-            )
+        done = _confirmed(person.rater, person.answered, confirm)
+        purge_rater(change, study_id, person.group_key, person.rater)
         remove_participants(change, study_id, study_participants.c.id == person.id)
         is_person = person.started_at and not person.simulated
         if is_person and study.kind == "rating":
             forget_predictors(change, [person.group_key])
     if is_person:
         scrub(library)
-    return Withdrawn(withdrawn=person.rater, answers=person.answered)
+    return done
+
+
+def withdraw_rater(
+    library: Library, study: str, rater: str, group: str | None, *, confirm: bool = True
+) -> Withdrawn:
+    """The same for anyone who has ratings, from a session or from a file."""
+    with library.database.change() as change:
+        study_id, group, rater = find_rater(change.connection, study, rater, group)
+        who = {"study_id": study_id, "group_key": group, "rater": rater}
+        standing = sa.select(sa.func.count(ratings.c.id)).filter_by(**who, replaced_by=None)
+        done = _confirmed(rater, change.connection.execute(standing).scalar_one(), confirm)
+        purge_rater(change, study_id, group, rater)
+        remove_ratings(change, study_id, [(group, rater)])
+        remove_participants(change, study_id, study_participants.c.rater == rater)
+        forget_predictors(change, [group])
+    scrub(library)
+    return done
+
+
+def _confirmed(rater: str, answers: int, confirm: bool) -> Withdrawn:
+    if not confirm:
+        raise Conflict(
+            f"{rater} and {counted(answers, 'answer')} would be deleted for good.",
+            field="confirm",
+            mend="Confirm to delete them, or exclude the rater, which can be reversed.",
+        )
+    return Withdrawn(withdrawn=rater, answers=answers)
 
 
 def forget_predictors(change: Change, groups: Collection[str]) -> None:

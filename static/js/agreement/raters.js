@@ -1,7 +1,7 @@
 import { request } from "../shared/api.js";
-import { openDialog, reporting } from "../shared/dialogs.js";
+import { confirmed, openDialog, reporting } from "../shared/dialogs.js";
 import { el } from "../shared/dom.js";
-import { number, percent } from "../shared/format.js";
+import { count, number, percent } from "../shared/format.js";
 import { onSubmit } from "../shared/forms.js";
 import { groupName } from "../shared/groups.js";
 import { decimal, gauge, table, undefinedCell } from "./figures.js";
@@ -26,10 +26,27 @@ export function raterTable(raters, groups, onChanged) {
         "td.words",
         {},
         toggle(rater, onChanged),
+        " ",
+        withdrawal(rater, onChanged),
         rater.excluded && el("small", {}, ` Excluded${rater.reason && `: ${rater.reason}`}`),
       ),
     );
   return table("Raters", HEADINGS, ordered.map(line));
+}
+
+function withdrawal({ study, group, rater, answers }, onChanged) {
+  const onclick = reporting(async () => {
+    const agreed = await confirmed({
+      title: `Withdraw ${rater}?`,
+      text: `This deletes their ${count(answers, "answer")} for good, from snapshots too. An exclusion can be reversed.`,
+      action: "Withdraw",
+    });
+    if (!agreed) return;
+    await request("DELETE", "/ratings/raters", { query: { study, group, rater, confirm: true } });
+    await onChanged();
+  });
+  const attributes = { type: "button", "aria-label": `Withdraw ${rater}`, onclick };
+  return el("button.small.danger", attributes, "Withdraw");
 }
 
 function toggle({ study, group, rater, excluded }, onChanged) {

@@ -84,7 +84,8 @@ def test_a_study_from_its_trials_to_a_snapshot_that_only_a_withdrawal_changes(la
     assert len(live["agreement"]["contrast"]["sets"]) == 3
 
     frozen = {"study": "pilot", "name": "a/b"}
-    assert lab.post("/snapshots", json=frozen).status_code == 201
+    assert lab.post("/snapshots", json=frozen).json()["raters"] == 6
+    lab.delete(f"/studies/{study['id']}/dry-run").raise_for_status()
     assert lab.post("/snapshots", json=frozen).status_code == 409
     lab.put("/ratings/exclusions", json={"study": "pilot", "rater": people[0].rater})
     gone = study["tests"][0]
@@ -112,7 +113,11 @@ def test_a_study_from_its_trials_to_a_snapshot_that_only_a_withdrawal_changes(la
 @pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
 def test_the_report_describes_the_study_and_keeps_text_as_text(lab):
     study = new_study(
-        lab, HOSTILE, wording={"contrast": {"name": HOSTILE}}, completion_code="SECRET77"
+        lab,
+        HOSTILE,
+        wording={"contrast": {"name": HOSTILE}},
+        completion_code="SECRET77",
+        practice_trials=20,
     )
     people = take_part(lab, study)
     Person(lab, study["open_link"]).send(answer(0))
@@ -126,6 +131,7 @@ def test_the_report_describes_the_study_and_keeps_text_as_text(lab):
         "The 5 who gave their age were 21 to 25 years old (M = 23.0, SD = 1.6)",
         "12 textures",
         "3 sets of up to 4",
+        "Practice on 8 images",
         "median response took 1.50 s",
         "(seed 1)",
     ):
@@ -166,6 +172,16 @@ def test_an_imports_snapshot_outlives_its_undo(library, client, tmp_path):
         assert load(library, archive.read("trials.csv"), "trials.csv").import_id is None
     client.delete(f"/ratings/imports/{summary.import_id}").raise_for_status()
     assert results(client, study="pilot", snapshot="v1") == live
+
+    load(library, wide())
+    leaving = {"study": "pilot", "rater": "r1"}
+    assert client.delete("/ratings/raters", params=leaving).status_code == 409
+    done = client.delete("/ratings/raters", params=leaving | {"confirm": True}).json()
+    assert done == {"withdrawn": "r1", "answers": 6}
+    for source in ("study=pilot", "snapshot=v1"):
+        export = client.get(f"/statistics/export?{source}").content
+        assert set(tables(export)[0]["rater"]) == {"r2"}
+    assert client.get("/snapshots").json()["items"][0]["withdrawn_raters"] == 1
     assert client.get("/statistics/export").json()["error"]["field"] == "study"
     assert client.get("/statistics/agreement?group=nobody").json()["error"]["field"] == "group"
     assert client.get("/statistics/agreement", headers={"Authorization": ""}).status_code == 401

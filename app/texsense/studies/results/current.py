@@ -104,7 +104,8 @@ def _detailed(connection: sa.Connection, study_id: int, trials: pd.DataFrame) ->
 
 
 def _protocol(connection: sa.Connection, study: StudyRecord) -> Protocol:
-    tests = [each for each in list_stimuli(connection, study.id) if each.role == "test"]
+    stimuli = list_stimuli(connection, study.id)
+    tests = [each for each in stimuli if each.role == "test"]
     return Protocol(
         kind=study.kind,
         design=study.design.model_dump(mode="json", exclude=_SECRET),
@@ -119,4 +120,6 @@ def _protocol(connection: sa.Connection, study: StudyRecord) -> Protocol:
         },
         stimuli=len(tests),
         sets=len({each.set_index for each in tests}),
+        practice_trials=sum(each.role == "practice" for each in stimuli),
+        attributes_with_examples=sum(map(bool, study.wording.examples.values())),
     )

@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from texsense.errors import BadInput, Conflict
 from texsense.ratings.counting import TYPES
+from texsense.ratings.groups import is_simulated
 from texsense.ratings.wording import quoted
 from texsense.runtime.database import in_batches
 from texsense.runtime.library import Library
@@ -25,6 +26,9 @@ def take_snapshot(library: Library, study: str, name: str) -> Snapshot:
         study_id = find_study(connection, study)
         description = describe_now(connection, study_id)
         trials = load_trials(connection, study_id, detailed=True)
+    simulated = trials["group"].isin(list(filter(is_simulated, trials["group"].unique())))
+    if not simulated.all():  # a dry run is no part of people's result
+        trials = trials[~simulated]
     # Packed outside the transaction, which would hold up participants' answers.
     packed = [
         {"group_key": group, "rater": rater, "answers": len(rows), "trials": _packed(rows)}

@@ -74,10 +74,15 @@ def _procedure(data: Dataset, protocol: Protocol) -> list[str]:
         said.append(f"Participants were told: “{protocol.display_notes}”")
     if protocol.kind == "judging":
         return [*said, "They judged, with yes or no, whether each texture met a description."]
-    if design["examples_per_attribute"] or design["examples"]:
-        said.append("Attributes were defined and shown by examples from low to high.")
-    if design["practice_trials"]:
-        said.append(f"{counted(design['practice_trials'], 'practice trial')} were not recorded.")
+    if shown := protocol.attributes_with_examples:
+        which = (
+            "Each attribute"
+            if shown == len(design["attributes"])
+            else f"Of the attributes, {shown}"
+        )
+        said.append(f"{which} came with examples from low to high, which were not test stimuli.")
+    if protocol.practice_trials:
+        said.append(f"Practice on {counted(protocol.practice_trials, 'image')} was not recorded.")
     said += [
         f"The stimuli were dealt at random into {counted(protocol.sets, 'set')} of up to "
         f"{design['set_size']}, and each participant was given the "

@@ -4,14 +4,16 @@ import time
 
 import sqlalchemy as sa
 
-from texsense.ratings.exclusions import include_rater
+from texsense.ratings.tables import studies
 from texsense.runtime.database import Change
 from texsense.studies.results.tables import snapshot_raters, snapshots
 
 
 def purge_rater(change: Change, study_id: int, group: str, rater: str) -> None:
     """Marks each snapshot that held the rater, since its results will differ from now on."""
-    of_study = sa.select(snapshots.c.id).filter_by(study_id=study_id)
+    # By name, which also finds those from before an import was undone and made again.
+    name = sa.select(studies.c.name).filter_by(id=study_id).scalar_subquery()
+    of_study = sa.select(snapshots.c.id).filter_by(study=name)
     purged = change.connection.scalars(
         sa.delete(snapshot_raters)
         .filter_by(group_key=group, rater=rater)
@@ -23,7 +25,6 @@ def purge_rater(change: Change, study_id: int, group: str, rater: str) -> None:
         .where(snapshots.c.id.in_(purged))
         .values(withdrawn_raters=snapshots.c.withdrawn_raters + 1, purged_at=time.time())
     )
-    include_rater(change, study_id, group, rater)  # the reason for an exclusion is their data too
 
 
 def purge_study(change: Change, study_id: int) -> None:

@@ -31,6 +31,9 @@ class Protocol(BaseModel):
     choices: dict[str, dict[str, str]]
     stimuli: int
     sets: int
+    # What was shown, which a small collection makes less than the design asks for.
+    practice_trials: int
+    attributes_with_examples: int
 
 
 class Description(BaseModel):

@@ -37,31 +37,40 @@ def list_raters(library: Library, study: str) -> list[RaterCheck]:
 
 
 def set_exclusion(library: Library, wanted: Exclusion) -> Exclusion:
-    rater = checked_name(wanted.rater, field="rater")
     with library.database.change() as change:
-        connection = change.connection
-        study_id = find_study(connection, wanted.study)
-        rated_in = sa.select(ratings.c.group_key).filter_by(study_id=study_id, rater=rater)
-        groups = set(connection.scalars(rated_in.filter_by(replaced_by=None).distinct()))
-        groups |= {group for group, name in excluded_raters(connection, study_id) if name == rater}
-        if wanted.group:
-            groups &= {get_group(connection, wanted.group).key}
-        if not groups:
-            where = f" in {quoted(wanted.group)}" if wanted.group else ""
-            raise NotFound(
-                f"The study {quoted(wanted.study)} has no rater {quoted(rater)}{where}.",
-                field="rater",
-                mend="`texsense ratings raters STUDY` lists them.",
-            )
-        if len(groups) > 1:
-            raise BadInput(
-                f"There is a rater {quoted(rater)} in each of {listed(sorted(groups))}.",
-                field="group",
-                mend="Name the group with --group.",
-            )
-        [group] = groups
+        study_id, group, rater = find_rater(
+            change.connection, wanted.study, wanted.rater, wanted.group
+        )
         if wanted.excluded:
             exclude_rater(change, study_id, group, rater, wanted.reason)
         else:
             include_rater(change, study_id, group, rater)
     return wanted.model_copy(update={"group": group, "rater": rater})
+
+
+def find_rater(
+    connection: sa.Connection, study: str, rater: str, group: str | None
+) -> tuple[int, str, str]:
+    """The study's id, the group and the rater. One whose answers were all replaced is found too."""
+    rater, study_id = checked_name(rater, field="rater"), find_study(connection, study)
+    rated_in = sa.select(ratings.c.group_key).filter_by(study_id=study_id, rater=rater).distinct()
+    groups = set(connection.scalars(rated_in.filter_by(replaced_by=None)))
+    groups |= {key for key, name in excluded_raters(connection, study_id) if name == rater}
+    if group or not groups:
+        groups.update(connection.scalars(rated_in))
+    if group:
+        groups &= {get_group(connection, group).key}
+    if not groups:
+        where = f" in {quoted(group)}" if group else ""
+        raise NotFound(
+            f"The study {quoted(study)} has no rater {quoted(rater)}{where}.",
+            field="rater",
+            mend="`texsense ratings raters STUDY` lists them.",
+        )
+    if len(groups) > 1:
+        raise BadInput(
+            f"There is a rater {quoted(rater)} in each of {listed(sorted(groups))}.",
+            field="group",
+            mend="Name the group with --group.",
+        )
+    return study_id, groups.pop(), rater

@@ -7,6 +7,7 @@ from fastapi import Body
 from pydantic import BaseModel, Field
 
 from texsense.runtime.jobs.queue import submit
+from texsense.runtime.library import Library
 from texsense.studies.dashboard import Dashboard
 from texsense.studies.design import Name
 from texsense.studies.dry_run import DryRun, discard_dry_run, dry_run
@@ -23,7 +24,7 @@ from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary, Items, Worker
 from texsense.web.routing import guarded_router
 from texsense.workflows.estimating import refresh_request
-from texsense.workflows.study_withdrawal import Withdrawn, withdraw
+from texsense.workflows.study_withdrawal import Withdrawn, withdraw, withdraw_rater
 
 owning = guarded_router(Access.OWNER, tag="Studies")
 routers = [owning]
@@ -94,7 +95,18 @@ def withdraw_participant(
     library: CurrentLibrary, id: int, rater: str, confirm: bool = False
 ) -> Withdrawn:
     """Deletes the participant's data for good, from snapshots too."""
-    withdrawn = withdraw(library, id, rater, confirm=confirm)
+    return _with_refit(library, withdraw(library, id, rater, confirm=confirm))
+
+
+@owning.delete("/ratings/raters")
+def withdraw_any_rater(
+    library: CurrentLibrary, study: str, rater: str, group: str | None = None, confirm: bool = False
+) -> Withdrawn:
+    """Deletes a rater of an import or a study for good, from snapshots too."""
+    return _with_refit(library, withdraw_rater(library, study, rater, group, confirm=confirm))
+
+
+def _with_refit(library: Library, withdrawn: Withdrawn) -> Withdrawn:
     if outdated := refresh_request(library):  # even while the study runs
         submit(library, outdated)
     return withdrawn
