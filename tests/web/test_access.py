@@ -9,6 +9,7 @@ from fastapi.testclient import TestClient
 from tests.support import TOKEN
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
+from texsense.runtime.tokens.named import create_token
 from texsense.web.app import create_app
 from texsense.web.routes.pages import PAGES
 
@@ -42,7 +43,8 @@ SEARCH = {"POST /retrieve", "POST /similar", "POST /estimates"} | {
 }
 CLASSIFY = {"POST /classify", "GET /models", "GET /recipes"}
 CLASSIFY |= {"POST /classify/heatmap", "GET /models/{name:path}/versions", "GET /recipes/{name}"}
-LOCAL = OPEN | SEARCH | CLASSIFY
+LOCAL = OPEN | SEARCH | CLASSIFY | {"GET /metrics"}
+TOKENS = {"GET /tokens", "POST /tokens", "DELETE /tokens/{name:path}"}
 
 
 @pytest.fixture
@@ -102,6 +104,14 @@ def test_the_owner_can_make_searching_or_classifying_public(visit):
 def test_the_token_opens_everything(visit):
     client = visit(loopback=False, headers={"Authorization": f"Bearer {TOKEN}"})
     assert admitted(client) == routes(client) > LOCAL
+
+
+def test_a_read_only_token_is_a_local_caller_and_a_full_one_lacks_only_tokens(visit):
+    client = visit(loopback=False)
+    for access, expected in (("read-only", LOCAL), ("full", routes(client) - TOKENS)):
+        token = create_token(client.app.state.library, access, access).token
+        client.headers["Authorization"] = f"Bearer {token}"
+        assert admitted(client) == expected
 
 
 def test_the_sign_in_link_sets_a_cookie_that_other_sites_cannot_use(visit):

@@ -17,6 +17,7 @@ from texsense.cli import (
     search,
     serving,
     studies,
+    tokens,
 )
 from texsense.cli.output import print_json, remark
 from texsense.errors import TexsenseError
@@ -44,6 +45,7 @@ for module in (
 app.add_typer(studies.app, name="studies")
 app.add_typer(estimates.app, name="estimates")
 app.add_typer(jobs.app, name="jobs")
+app.add_typer(tokens.app, name="tokens")
 
 
 def main() -> None:

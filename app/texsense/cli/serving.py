@@ -30,30 +30,42 @@ def demo(
 
     library = Library(demo_settings(load_settings()))
     submit(library, demo_request(train=train))
-    _serve(library, host, port, is_demo=True, as_json=as_json)
+    _serve(library, host, port, is_demo=True, with_link=True, as_json=as_json)
 
 
 @app.command()
-def serve(host: Host = "127.0.0.1", port: Port = 8000, as_json: AsJson = False) -> None:
+def serve(
+    host: Host = "127.0.0.1",
+    port: Port = 8000,
+    link: Annotated[bool, typer.Option(help="Print the sign-in link, with the token.")] = True,
+    as_json: AsJson = False,
+) -> None:
     """Serve the pages and the API for your library."""
-    _serve(open_library(), host, port, is_demo=False, as_json=as_json)
+    _serve(open_library(), host, port, is_demo=False, with_link=link, as_json=as_json)
 
 
 @app.command()
 def worker(as_json: AsJson = False) -> None:
     """Run queued jobs, with no web server."""
+    from texsense.runtime.logs import start_logging
     from texsense.workflows.worker import work_until_stopped
 
     library = open_library()
+    start_logging(library.settings)
     print_result({"status": "working"}, "Waiting for jobs. Ctrl-C stops.", as_json=as_json)
     work_until_stopped(library)
 
 
-def _serve(library: "Library", host: str, port: int, *, is_demo: bool, as_json: bool) -> None:
+def _serve(
+    library: "Library", host: str, port: int, *, is_demo: bool, with_link: bool, as_json: bool
+) -> None:
     from texsense.web import server
 
     def announce(url: str, link: str) -> None:
-        message = f"Texsense is at {url}\nOpen this link to sign in (Ctrl-C stops):\n\n    {link}\n"
-        print(json.dumps({"url": url, "sign_in": link}) if as_json else message, flush=True)
+        result, message = {"url": url}, f"Texsense is at {url}"
+        if with_link:
+            result["sign_in"] = link
+            message += f"\nOpen this link to sign in (Ctrl-C stops):\n\n    {link}\n"
+        print(json.dumps(result) if as_json else message, flush=True)
 
     server.serve(library, host, port, is_demo=is_demo, announce=announce)

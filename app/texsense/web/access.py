@@ -6,10 +6,14 @@ import ipaddress
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
+from typing import Literal
 
+from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 
 from texsense.errors import Forbidden, NotSignedIn
+from texsense.runtime.library import Library
+from texsense.runtime.tokens.named import PREFIX, TokenAccess, access_of, cookie_for
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip", "via")
 
@@ -18,42 +22,68 @@ class Access(Enum):
     OPEN = "open"
     SEARCH = "search"
     CLASSIFY = "classify"
+    METRICS = "metrics"
     OWNER = "owner"
+    TOKENS = "tokens"
+
+
+# Which token a caller holds: the library's own, or a named one.
+Standing = Literal["library"] | TokenAccess
+
+_READING = {Access.SEARCH, Access.CLASSIFY, Access.METRICS}
+# A named token makes no others, since those would outlive its revocation.
+_GRANTS: dict[Standing | None, set[Access]] = {
+    None: set(),
+    "read-only": _READING,
+    "full": _READING | {Access.OWNER},
+    "library": set(Access),
+}
 
 
 @dataclass(frozen=True)
 class AccessPolicy:
+    library: Library
     token: str
     bound_to_loopback: bool
-    public_search: bool
-    public_classify: bool
-
-    @cached_property
-    def cookie_value(self) -> str:
-        """Not the token itself: browsers send a cookie to every port of a host."""
-        return hmac.new(self.token.encode(), b"cookie", hashlib.sha256).hexdigest()
 
     @cached_property
     def cookie_name(self) -> str:
         """Differs between libraries, so that the demo's sign-in doesn't replace the user's own."""
-        return f"texsense_{hashlib.sha256(self.cookie_value.encode()).hexdigest()[:8]}"
+        return f"texsense_{hashlib.sha256(self._cookie.encode()).hexdigest()[:8]}"
 
-    def is_token(self, text: str) -> bool:
-        return _same(text, self.token)
+    @cached_property
+    def _cookie(self) -> str:
+        return cookie_for(self.token)
+
+    async def standing_of(self, secret: str, *, is_cookie: bool = False) -> Standing | None:
+        if self._is_own(secret, is_cookie):
+            return "library"
+        if not secret.startswith(PREFIX):
+            return None
+        return await run_in_threadpool(access_of, self.library, secret, is_cookie=is_cookie)
+
+    async def identify(self, request: Request) -> None:
+        """Notes the caller's standing, which allows() and check() go by."""
+        secret, is_cookie = self._secret_in(request)
+        request.state.standing = await self.standing_of(secret, is_cookie=is_cookie)
+
+    def is_at_home(self, request: Request) -> bool:
+        """Whether the caller holds the library's token or is local. It asks no database."""
+        return self._is_own(*self._secret_in(request)) or self._is_local(request)
 
     def allows(self, request: Request, access: Access) -> bool:
-        if access is Access.OPEN or self._has_bearer_token(request):
+        if access is Access.OPEN or access in _GRANTS[request.state.standing]:
             return True
-        if _is_cross_site(request):
-            # Another site may embed a public library, but not act with the visitor's standing.
-            return self._is_public(access)
-        if _same(request.cookies.get(self.cookie_name, ""), self.cookie_value):
-            return True
-        return access is not Access.OWNER and (self._is_public(access) or self._is_local(request))
+        return self._is_public(access) or (access in _READING and self._is_local(request))
 
     def check(self, request: Request, access: Access) -> None:
         if self.allows(request, access):
             return
+        if standing := request.state.standing:
+            needed = "the library's own token" if access is Access.TOKENS else "a full token"
+            raise Forbidden(
+                f"A {standing} token can't do this.", field="Authorization", mend=f"Use {needed}."
+            )
         if _is_cross_site(request):
             raise Forbidden(
                 "This request was made by a page of another site.",
@@ -61,19 +91,29 @@ class AccessPolicy:
                 mend="Use Texsense's own pages, or send the token as 'Authorization: Bearer'.",
             )
         raise NotSignedIn(
-            "This needs the library's token.",
+            "The token is wrong, or was revoked."
+            if self._secret_in(request)[0]
+            else "This needs the library's token.",
             field="Authorization",
             mend="Open the sign-in link that the server printed, "
             "or send the header 'Authorization: Bearer TOKEN'.",
         )
 
-    def _has_bearer_token(self, request: Request) -> bool:
+    def _secret_in(self, request: Request) -> tuple[str, bool]:
+        """The token or else the cookie, and whether it is the cookie."""
         scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
-        return scheme.lower() == "bearer" and self.is_token(credentials.strip())
+        if scheme.lower() == "bearer":
+            return credentials.strip(), False
+        # Another site may embed a public library, but not act with the visitor's standing.
+        return "" if _is_cross_site(request) else request.cookies.get(self.cookie_name, ""), True
+
+    def _is_own(self, secret: str, is_cookie: bool) -> bool:
+        return bool(secret) and _same(secret, self._cookie if is_cookie else self.token)
 
     def _is_public(self, access: Access) -> bool:
-        return (access is Access.SEARCH and self.public_search) or (
-            access is Access.CLASSIFY and self.public_classify
+        settings = self.library.settings
+        return (access is Access.SEARCH and settings.public_search) or (
+            access is Access.CLASSIFY and settings.public_classify
         )
 
     def _is_local(self, request: Request) -> bool:
@@ -81,7 +121,8 @@ class AccessPolicy:
         proxied = any(header in request.headers for header in _PROXY_HEADERS)
         host = request.headers.get("host", "")
         name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-        return self.bound_to_loopback and not proxied and is_loopback(name)
+        direct = not proxied and not _is_cross_site(request)
+        return self.bound_to_loopback and direct and is_loopback(name)
 
 
 def is_loopback(host: str) -> bool:

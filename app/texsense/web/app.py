@@ -1,5 +1,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib.metadata import version
 
 from fastapi import FastAPI
@@ -7,13 +8,17 @@ from fastapi.staticfiles import StaticFiles
 
 from texsense.runtime.child import SupervisedChild
 from texsense.runtime.library import Library
+from texsense.runtime.logs import run_with_logging
 from texsense.runtime.resources import STATIC
-from texsense.runtime.token import owner_token
+from texsense.runtime.tokens.owner import owner_token
 from texsense.search.searcher import Searcher
 from texsense.search.similar import SimilarFinder
 from texsense.web.access import AccessPolicy
 from texsense.web.errors import ErrorAnswer, install_error_handlers
 from texsense.web.headers import DefaultHeaders
+from texsense.web.metrics import Metrics
+from texsense.web.observing import Observer
+from texsense.web.rate import RateLimit
 from texsense.web.routes import (
     benchmarks,
     classifiers,
@@ -32,6 +37,7 @@ from texsense.web.routes import (
     statistics,
     studies,
     textures,
+    tokens,
 )
 from texsense.web.turns import Turns
 from texsense.workflows.worker import serve_as_child
@@ -55,9 +61,9 @@ def create_app(
     app.state.similar = SimilarFinder(library, app.state.searcher)
     app.state.dropped_images = Turns()
     app.state.is_demo = is_demo
-    app.state.policy = AccessPolicy(
-        owner_token(settings), bound_to_loopback, settings.public_search, settings.public_classify
-    )
+    app.state.policy = AccessPolicy(library, owner_token(settings), bound_to_loopback)
+    app.state.rate_limit = RateLimit(settings.requests_per_minute)
+    app.state.metrics = Metrics(library)
     for module in (
         search,
         exploring,
@@ -74,12 +80,14 @@ def create_app(
         benchmarks,
         jobs,
         session,
+        tokens,
         health,
         pages,
     ):
         for router in module.routers:
             app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))
+    app.add_middleware(Observer, app.state.metrics)
     app.add_middleware(DefaultHeaders)
     install_error_handlers(app)
     return app
@@ -87,5 +95,6 @@ def create_app(
 
 @asynccontextmanager
 async def _with_worker(app: FastAPI) -> AsyncIterator[None]:
-    with SupervisedChild(serve_as_child, app.state.library.settings) as app.state.worker:
+    main = partial(run_with_logging, serve_as_child)
+    with SupervisedChild(main, app.state.library.settings) as app.state.worker:
         yield

@@ -1,5 +1,8 @@
 """Every failure leaves in one shape: {"error": {"field", "cause", "mend"}}."""
 
+import errno
+import logging
+
 import sqlalchemy as sa
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
@@ -8,9 +11,16 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from texsense.errors import BadInput, TexsenseError, Unavailable
+from texsense.runtime.logs import request_id
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 _REFERENCE = "/docs describes every route."
+_MENDS = {413: "Send less at a time.", 429: "Wait as long as Retry-After says."}
+
+# The last is the wait for a free connection.
+DATABASE_FAILURES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
+
+logger = logging.getLogger(__name__)
 
 
 class Problem(BaseModel):
@@ -26,6 +36,8 @@ class ErrorAnswer(BaseModel):
 def install_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(TexsenseError)
     async def ours(_request: Request, error: TexsenseError) -> JSONResponse:
+        if _is_disk_full(error.__cause__):
+            return _disk_full_answer()
         return _answer(error, error.status)
 
     @app.exception_handler(RequestValidationError)
@@ -36,18 +48,47 @@ def install_error_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def frameworks(_request: Request, error: HTTPException) -> JSONResponse:
-        mend = "Send less at a time." if error.status_code == 413 else _REFERENCE
+        if _is_disk_full(error.__cause__):  # FastAPI blames the body for any failure to keep it
+            return _disk_full_answer()
+        mend = _MENDS.get(error.status_code, _REFERENCE)
         answer = _answer(TexsenseError(error.detail, mend=mend), error.status_code)
         answer.headers.update(error.headers or {})
         return answer
 
-    @app.exception_handler(sa.exc.OperationalError)
-    async def database_down(_request: Request, _error: Exception) -> JSONResponse:
+    async def database_down(_request: Request, error: Exception) -> JSONResponse:
+        cause = getattr(error, "orig", error)
+        if _is_disk_full(cause):
+            return _disk_full_answer()
+        logger.warning("The database is out of reach: %s", str(cause).partition("\n")[0])
         return _answer(Unavailable("The database can't be used now.", mend="Try again."), 503)
 
-    @app.exception_handler(Exception)
-    async def fault(_request: Request, _error: Exception) -> JSONResponse:
-        return _answer(TexsenseError("Texsense hit a fault.", mend="Its log has more."), 500)
+    for failure in DATABASE_FAILURES:
+        app.add_exception_handler(failure, database_down)
+
+    @app.exception_handler(OSError)
+    async def file_failed(_request: Request, error: OSError) -> JSONResponse:
+        if not _is_disk_full(error):
+            raise error
+        return _disk_full_answer()
+
+
+def fault_answer() -> JSONResponse:
+    mend = f"Its log has more, under the request id {request_id.get()}."
+    return _answer(TexsenseError("Texsense hit a fault.", mend=mend), 500)
+
+
+def _is_disk_full(error: BaseException | None) -> bool:
+    return (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
+        or getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
+        or getattr(error, "sqlstate", None) == "53100"  # PostgreSQL's disk_full
+    )
+
+
+def _disk_full_answer() -> JSONResponse:
+    logger.error("The disk is full")
+    mend = "Try again once its owner has made room."
+    return _answer(Unavailable("The server's disk is full.", mend=mend), 503)
 
 
 def _answer(error: TexsenseError, status: int) -> JSONResponse:

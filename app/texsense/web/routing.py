@@ -1,4 +1,4 @@
-"""Routers whose routes check access, parameter names and size before any body is read."""
+"""Routers whose routes check rate, access, parameter names and size before any body is read."""
 
 from collections.abc import Callable, Coroutine
 from typing import Any
@@ -11,6 +11,8 @@ from texsense.errors import BadInput
 from texsense.web.access import Access
 
 MEGABYTE = 1024 * 1024
+# One search asks for a whole grid of thumbnails, and a refused probe would restart the server.
+_UNCOUNTED = ("/textures/{id}/thumbnail", "/healthz", "/readyz")
 
 
 def guarded_router(
@@ -31,7 +33,11 @@ def guarded_router(
 
             async def guarded(request: Request) -> Response:
                 state = request.app.state
-                state.policy.check(request, access)
+                if self.path not in _UNCOUNTED and not state.policy.is_at_home(request):
+                    state.rate_limit.take(request.client.host if request.client else "")
+                if access is not Access.OPEN:
+                    await state.policy.identify(request)
+                    state.policy.check(request, access)
                 _refuse_null_characters(request)
                 if not (checks_own_parameters and request.method == "GET"):
                     _refuse_unknown_parameters(request, known)

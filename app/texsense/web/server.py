@@ -8,14 +8,19 @@ import uvicorn
 
 from texsense.errors import BadInput
 from texsense.runtime.library import Library
+from texsense.runtime.logs import start_logging
 from texsense.web.access import is_loopback
 from texsense.web.app import create_app
+
+# How long requests under way may take to finish, once the server is told to stop.
+_GRACE_SECONDS = 20
 
 
 def serve(
     library: Library, host: str, port: int, *, is_demo: bool, announce: Callable[[str, str], None]
 ) -> None:
     """`announce` gets the server's URL and its sign-in link."""
+    start_logging(library.settings)
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         app = create_app(library, bound_to_loopback=is_loopback(address), is_demo=is_demo)
@@ -24,9 +29,9 @@ def serve(
         )
         url = f"http://{shown}:{port}"
         announce(url, f"{url}/signin?token={quote(app.state.policy.token, safe='')}")
-        # No access log, since it would hold the sign-in link.
+        # Not uvicorn's access log, which would hold addresses, tokens and participants' links.
         config = uvicorn.Config(
-            app, access_log=False, log_level="warning", timeout_graceful_shutdown=5
+            app, access_log=False, log_config=None, timeout_graceful_shutdown=_GRACE_SECONDS
         )
         uvicorn.Server(config).run([listener])
 

@@ -1,8 +1,9 @@
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from texsense.errors import NotSignedIn
+from texsense.runtime.tokens.named import cookie_for
 from texsense.web.access import Access, AccessPolicy
 from texsense.web.routing import guarded_router
 
@@ -13,7 +14,8 @@ _COOKIE_SECONDS = 30 * 24 * 3600
 
 
 class Session(BaseModel):
-    signed_in: bool
+    signed_in: bool = Field(description="With a token that may change things.")
+    read_only: bool = Field(description="With a read-only token.")
     can_search: bool
     can_classify: bool
     demo: bool
@@ -26,22 +28,15 @@ class Credentials(BaseModel, extra="forbid"):
 @router.get("/session")
 async def get_session(request: Request) -> Session:
     """What this caller may do."""
-    policy: AccessPolicy = request.app.state.policy
-    return Session(
-        signed_in=policy.allows(request, Access.OWNER),
-        can_search=policy.allows(request, Access.SEARCH),
-        can_classify=policy.allows(request, Access.CLASSIFY),
-        demo=request.app.state.is_demo,
-    )
+    await request.app.state.policy.identify(request)
+    return _session(request)
 
 
 @router.post("/session")
 async def sign_in(request: Request, response: Response, credentials: Credentials) -> Session:
-    """Trades the token for a cookie."""
-    _set_cookie(request, response, credentials.token)
-    return Session(
-        signed_in=True, can_search=True, can_classify=True, demo=request.app.state.is_demo
-    )
+    """Trades a token for a cookie, which may do the same and ends when the token does."""
+    await _set_cookie(request, response, credentials.token)
+    return _session(request)
 
 
 @router.delete("/session", status_code=204)
@@ -54,13 +49,25 @@ async def sign_out(request: Request, response: Response) -> None:
 async def follow_sign_in_link(request: Request, token: str) -> RedirectResponse:
     """The link that the server prints: sets the cookie and opens the search page."""
     response = RedirectResponse("/", status_code=303)
-    _set_cookie(request, response, token)
+    await _set_cookie(request, response, token)
     return response
 
 
-def _set_cookie(request: Request, response: Response, token: str) -> None:
+def _session(request: Request) -> Session:
     policy: AccessPolicy = request.app.state.policy
-    if not policy.is_token(token.strip()):
+    return Session(
+        signed_in=policy.allows(request, Access.OWNER),
+        read_only=request.state.standing == "read-only",
+        can_search=policy.allows(request, Access.SEARCH),
+        can_classify=policy.allows(request, Access.CLASSIFY),
+        demo=request.app.state.is_demo,
+    )
+
+
+async def _set_cookie(request: Request, response: Response, token: str) -> None:
+    policy: AccessPolicy = request.app.state.policy
+    request.state.standing = await policy.standing_of(token.strip())
+    if not request.state.standing:
         raise NotSignedIn(
             "That is not this library's token.",
             field="token",
@@ -68,7 +75,7 @@ def _set_cookie(request: Request, response: Response, token: str) -> None:
         )
     response.set_cookie(
         policy.cookie_name,
-        policy.cookie_value,
+        cookie_for(token.strip()),
         max_age=_COOKIE_SECONDS,
         httponly=True,
         samesite="lax",

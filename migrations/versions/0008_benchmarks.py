@@ -1,6 +1,0 @@
-revision = "0008"
-down_revision = "0007"
-
-
-def upgrade() -> None:
-    pass
