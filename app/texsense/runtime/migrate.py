@@ -16,12 +16,10 @@ def known_schemas() -> list[str]:
     return sorted(path.name.split("_")[0] for path in (MIGRATIONS / "versions").glob("*.py"))
 
 
-def migrate(database: Database, lock_file: Path, *, to: str | None = None) -> None:
-    """`to` stops at an earlier schema."""
-    wanted = to or known_schemas()[-1]
+def migrate(database: Database, lock_file: Path) -> None:
     try:
         with database.read() as connection:
-            if _checked_version(connection) == wanted:
+            if checked_version(connection) == known_schemas()[-1]:
                 return
     except sa.exc.DatabaseError as error:
         if not database.is_sqlite or isinstance(error, sa.exc.OperationalError):
@@ -30,10 +28,11 @@ def migrate(database: Database, lock_file: Path, *, to: str | None = None) -> No
             f"{database.url.database} is damaged: {error.orig}.",
             mend="Move that file away with its -wal file, then use `texsense restore`.",
         ) from error
-    _upgrade(database, lock_file, wanted)
+    _upgrade(database, lock_file)
 
 
-def _checked_version(connection: sa.Connection) -> str | None:
+def checked_version(connection: sa.Connection) -> str | None:
+    """None for a new database."""
     if not sa.inspect(connection).has_table("alembic_version"):
         return None
     version: str | None = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
@@ -46,7 +45,7 @@ def _checked_version(connection: sa.Connection) -> str | None:
     return version
 
 
-def _upgrade(database: Database, lock_file: Path, wanted: str) -> None:
+def _upgrade(database: Database, lock_file: Path) -> None:
     from alembic import command
     from alembic.config import Config
     from filelock import FileLock
@@ -60,6 +59,6 @@ def _upgrade(database: Database, lock_file: Path, wanted: str) -> None:
         with database.write() as connection:
             if not database.is_sqlite:
                 connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_POSTGRES_LOCK_KEY)))
-            _checked_version(connection)  # a newer release may have had the lock first
+            checked_version(connection)  # a newer release may have had the lock first
             config.attributes["connection"] = connection
-            command.upgrade(config, wanted)
+            command.upgrade(config, "head")

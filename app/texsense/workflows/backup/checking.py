@@ -3,8 +3,10 @@
 import gzip
 import os
 import shutil
+import sqlite3
 import zlib
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from typing import IO, TypeVar, cast
 
@@ -60,6 +62,8 @@ def check(file: IO[bytes], progress: Progress, *, unpack_to: Path | None = None)
             raise damaged(f"{member.name!r} is not as it was written")
     if contents is None or not has_database:
         raise damaged("its tables are missing")
+    if unpack_to and _schema_of(unpack_to) != header.schema_version:
+        raise damaged("its tables are not those that it names")
     return Backup(**dict(header), **dict(contents), file=str(file.name), bytes=_size(file))
 
 
@@ -74,6 +78,17 @@ def members_of(
 
 def _is_original(name: str) -> bool:
     return name == names.FILES + original_key(name.rpartition("/")[2])
+
+
+def _schema_of(database: Path) -> str | None:
+    with closing(sqlite3.connect(database)) as connection:
+        try:
+            [version] = connection.execute(
+                "SELECT max(version_num) FROM alembic_version"
+            ).fetchone()
+        except sqlite3.DatabaseError:
+            return None
+    return cast(str | None, version)
 
 
 def _size(file: IO[bytes]) -> int:

@@ -7,12 +7,14 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from texsense.errors import TexsenseError
+from texsense.errors import Conflict, TexsenseError
+from texsense.runtime.migrate import checked_version
 from texsense.runtime.tables import executors
+from texsense.runtime.tokens.tables import tokens
 from texsense.workflows.backup.records import Progress
 
-# They describe the database and its processes, not the library.
-_NOT_COPIED = ("alembic_version", executors.name)
+# They belong to the installation. Copying tokens would bring revoked ones back.
+NOT_COPIED = {"alembic_version", executors.name, tokens.name}
 # Few, since a row can hold a large vector.
 _ROWS_AT_ONCE = 200
 
@@ -21,7 +23,7 @@ def find_tables(own: sa.Connection) -> list[sa.Table]:
     """Parents first. `own` is a backup's database: a shared one may hold others' tables too."""
     found = sa.MetaData()
     found.reflect(own)
-    tables = [table for table in found.sorted_tables if table.name not in _NOT_COPIED]
+    tables = [table for table in found.sorted_tables if table.name not in NOT_COPIED]
     for column in (column for table in tables for column in table.c):
         if isinstance(column.type, sa.JSON):  # as text, it keeps `null` apart from NULL
             column.type, column.info["is_json"] = sa.Text(), True
@@ -32,6 +34,8 @@ def replace_rows(
     tables: Sequence[sa.Table], source: sa.Connection, target: sa.Connection, progress: Progress
 ) -> dict[str, int]:
     """How many rows each table has. No id that either database has given out comes again."""
+    if checked_version(source) != checked_version(target):
+        raise Conflict("The library was migrated meanwhile.", mend="Try again.")
     counters = {table: _counter(source, table) for table in tables if _is_numbered(table)}
     counters = {table: max(last, _counter(target, table)) for table, last in counters.items()}
     for table in reversed(tables):

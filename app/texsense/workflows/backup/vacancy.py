@@ -9,10 +9,11 @@ from texsense.errors import Conflict
 from texsense.runtime.database import current_revision
 from texsense.runtime.library import Library
 from texsense.runtime.tables import executors
+from texsense.workflows.backup.rows import NOT_COPIED
 
 # Tables with rows from the start, which change only with the revision, and mere bookkeeping.
 _NOT_USERS_WORK = {"library_state", "attributes", "rater_groups", "estimates_checked"}
-_NOT_USERS_WORK |= {"alembic_version", "executors", "jobs", "features"}
+_NOT_USERS_WORK |= {"jobs", "features", *NOT_COPIED}
 _POLL_SECONDS = 0.2
 
 
