@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from texsense.cli.output import print_json, print_table
 
 if TYPE_CHECKING:
-    from texsense.evaluation.retrieval.outcome import Evaluation, Figures, GroupResult
+    from texsense.evaluation.retrieval.outcome import Evaluation, Figures, GroupResult, MethodResult
 
 
 def print_evaluation(evaluation: "Evaluation", *, as_json: bool) -> None:
@@ -33,17 +33,13 @@ def print_evaluation(evaluation: "Evaluation", *, as_json: bool) -> None:
 
 def _print_tables(group: "GroupResult", ks: list[int], *, with_missing: bool) -> None:
     last = ks[-1]
-    headings = ["method", *(f"PAP@{k}" for k in ks), f"perceptual's lead at {last}"]
     print()
-    print_table(
-        headings + ["missing"] * with_missing,
-        (
-            [key, *(_figure(method, k) for k in ks), _figure(method.behind_perceptual, last)]
-            + [method.missing[last]] * with_missing
-            for key, method in group.methods.items()
-        ),
-    )
+    _print_methods(group.methods, ks, with_missing=with_missing)
     print("Percentages, with 95% intervals.\n")
+    if group.halved:
+        print("Every method on the half of the textures that estimates search:")
+        _print_methods(group.halved, ks, with_missing=with_missing)
+        print()
     print_table(
         (f"PAP@{last}", *group.methods),
         (
@@ -52,6 +48,21 @@ def _print_tables(group: "GroupResult", ks: list[int], *, with_missing: bool) ->
         ),
     )
     print()
+
+
+def _print_methods(
+    methods: dict[str, "MethodResult"], ks: list[int], *, with_missing: bool
+) -> None:
+    last = ks[-1]
+    headings = ["method", *(f"PAP@{k}" for k in ks), f"perceptual's lead at {last}"]
+    print_table(
+        headings + ["missing"] * with_missing,
+        (
+            [key, *(_figure(method, k) for k in ks), _figure(method.behind_perceptual, last)]
+            + [method.missing[last]] * with_missing
+            for key, method in methods.items()
+        ),
+    )
 
 
 def _figure(figures: "Figures | None", k: int) -> str:

@@ -76,10 +76,7 @@ def _with_keys(library: Library, options: Options) -> Options:
 def _load(library: Library, options: Options) -> list["Rated"]:
     from texsense.evaluation.retrieval.rated import load_rated
 
-    with library.database.read() as connection:
-        if options.judged_by == "people":  # who judge one pool of hits, from the same textures
-            return load_rated(connection, options.groups, options)
-        return [load_rated(connection, [group], options)[0] for group in options.groups]
+    return load_rated(library, options)
 
 
 def _check_pool(rated: "Rated", options: Options) -> None:

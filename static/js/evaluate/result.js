@@ -50,6 +50,11 @@ export function resultView(evaluation) {
       group.simulated &&
         notice("warning", "These raters are simulated. The figures say nothing about people."),
       methodsCard(evaluation, group, k, scored),
+      group.halved.estimates &&
+        card(
+          "Every method on the half of the textures that estimates search",
+          methodsTable("PAP among half of the textures", group.halved, evaluation.k, k, false),
+        ),
       scored &&
         card(
           `PAP@${k} by attribute`,
@@ -98,7 +103,8 @@ function methodsCard(evaluation, group, k, scored) {
   const notes = [evaluation.protocol, group.stimuli, ...group.notes].filter(Boolean);
   return card(
     `${group.group_name}: ${group.overview}`,
-    scored && methodsTable(group, evaluation.k, k, Boolean(evaluation.judging)),
+    scored &&
+      methodsTable("PAP by method", group.methods, evaluation.k, k, Boolean(evaluation.judging)),
     Object.entries(group.unavailable).map(([key, reason]) =>
       notice("warning", `${key} is unavailable`, el("p", {}, reason)),
     ),

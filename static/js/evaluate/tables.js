@@ -1,8 +1,8 @@
 import { el } from "../shared/dom.js";
 import { number } from "../shared/format.js";
 
-export function methodsTable(group, ks, k, withMissing) {
-  const paired = "perceptual" in group.methods;
+export function methodsTable(label, methods, ks, k, withMissing) {
+  const paired = "perceptual" in methods;
   const headings = [
     "Method",
     el("th.bar", { "aria-hidden": "true" }),
@@ -10,14 +10,14 @@ export function methodsTable(group, ks, k, withMissing) {
     paired && `Perceptual's lead at ${k}`,
     withMissing && `Missing at ${k}`,
   ];
-  const rows = Object.values(group.methods).map((method) => [
+  const rows = Object.values(methods).map((method) => [
     method.name,
     bar(method.pap[k]),
     ...ks.map((each) => figure(method, each)),
     paired && (method.behind_perceptual ? figure(method.behind_perceptual, k) : el("td")),
     withMissing && el("td", {}, number(method.missing[k])),
   ]);
-  return table("PAP by method", headings, rows);
+  return table(label, headings, rows);
 }
 
 export function attributesTable(group, k) {

@@ -37,7 +37,8 @@ def rated_library(library, folder, values=None):
 
 
 def evaluate(library, job=None, **options):
-    request = evaluation_request(library, Options(**{"group": "art", "methods": []} | options))
+    small = {"group": "art", "methods": [], "splits": 2, "stimulus_size": 64}
+    request = evaluation_request(library, Options(**small | options))
     return run_evaluation(library, job or InlineJob(), **request.params)
 
 

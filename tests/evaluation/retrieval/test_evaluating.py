@@ -1,3 +1,4 @@
+import json
 import shutil
 from io import BytesIO
 
@@ -6,10 +7,12 @@ import pytest
 from PIL import Image
 from scipy.spatial.distance import cdist
 from skimage import feature
+from typer.testing import CliRunner
 
 from tests.evaluation.retrieval.panel import NAMES, answers, evaluate, rated_library, ratings_table
 from tests.ratings.samples import add_images, load
 from tests.support import InlineJob, import_path, rate, write_images
+from texsense.cli.evaluating import app
 from texsense.errors import BadInput
 from texsense.evaluation.results import list_results
 from texsense.evaluation.retrieval import baselines, estimated
@@ -72,15 +75,29 @@ def test_a_copy_of_the_target_is_no_hit_and_thinly_rated_data_is_left_out(sqlite
     library = sqlite_library
     folder = write_images(tmp_path / "images", [*NAMES, "z.png"])
     shutil.copy(folder / NAMES[0], folder / "twin.png")
+    Image.open(folder / NAMES[1]).save(folder / "repacked.png", compress_level=0)
     import_path(library, folder)
-    values = answers()
-    load(library, ratings_table(np.hstack([values, values[:, :1]]), names=[*NAMES, "twin.png"]))
+    values, names = answers(), [*NAMES, "twin.png", "repacked.png"]
+    load(library, ratings_table(np.hstack([values, values[:, :2]]), names=names))
     load(library, "rater,image,contrast,homogeneity\na,z,1,2\nb,z,2,2", "few.csv", group="art")
     record = get_record(library, evaluate(library, methods=["lbp", "colour"])["id"])
     assert len(record.names) == 12
     assert all(query.target not in hits for query in record.queries for hits in query.hits.values())
     notes = " ".join(record.evaluation.notes)
-    assert all(part in notes for part in ("homogeneity", "1 texture", "identical files"))
+    assert all(part in notes for part in ("homogeneity", "1 texture", "identical pictures"))
+
+
+def test_the_command_runs_the_job_and_writes_its_files(sqlite_library, tmp_path):
+    library = rated_library(sqlite_library, tmp_path)
+    runner = CliRunner(env={"TEXSENSE_DATA_DIR": str(library.settings.data_dir)})
+    options = ["--group", "art", "--method", "glcm,estimates", "-o", str(tmp_path / "all.json")]
+    found = json.loads(runner.invoke(app, ["evaluate", *options, "--json"]).stdout)
+    assert list(found["methods"]) == ["perceptual", "glcm", "estimates", "chance"]
+    assert json.loads((tmp_path / "all.json").read_text())["methods"] == found["methods"]
+    # Five hits are all the others in a half of six, whichever method finds them.
+    assert len({round(method["pap"]["5"], 9) for method in found["halved"].values()}) == 1
+    assert found["halved"]["estimates"]["pap"] == found["methods"]["estimates"]["pap"]
+    assert "on the half of the textures" in runner.invoke(app, ["evaluations", "show", "1"]).stdout
 
 
 def test_baselines_see_a_studys_own_stimuli(sqlite_library, tmp_path):
@@ -109,14 +126,10 @@ def test_baselines_see_a_studys_own_stimuli(sqlite_library, tmp_path):
 def test_a_baseline_without_weights_is_unavailable_and_the_rest_go_on(
     sqlite_library, tmp_path, monkeypatch
 ):
-    describer_for = baselines.describer_for
-
     def offline(library, part, weights):
-        if part.kind == "backbone":
-            raise WeightsUnavailable("The hub is out of reach.")
-        return describer_for(library, part, weights)
+        raise WeightsUnavailable("The hub is out of reach.")
 
-    monkeypatch.setattr(baselines, "describer_for", offline)
+    monkeypatch.setattr(baselines, "extractor_for", offline)
     found = evaluate(rated_library(sqlite_library, tmp_path), methods=["vgg16", "glcm"])
     assert list(found["methods"]) == ["perceptual", "glcm", "chance"]
     assert found["unavailable"] == {"vgg16": "The hub is out of reach."}

@@ -20,7 +20,7 @@ def test_an_evaluation_from_its_request_to_its_report(client, library, tmp_path)
     hostile = "=<b>$x$</b>"
     load(library, panel.ratings_table(panel.answers(seed=1), hostile), "b.csv", create=True)
     assert client.post("/evaluations", json={"group": "art", "k": [0]}).status_code == 422
-    options = {"group": "Art", "compare": [hostile], "methods": ["lbp"], "k": [4, 1]}
+    options = {"group": "Art", "compare": [hostile], "methods": ["lbp"], "k": [4, 1], "splits": 2}
     started = client.post("/evaluations", json=options)
     assert started.status_code == 202
     result = run_evaluation(library, InlineJob(), **get_job(library, started.json()["id"]).params)

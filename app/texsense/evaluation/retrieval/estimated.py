@@ -10,15 +10,19 @@ from texsense.estimates.bases import as_table, prior_columns
 from texsense.estimates.fitting import fit_predictor
 from texsense.estimates.predictor import Features, join_features
 from texsense.estimates.rated import MOST_FITTED
-from texsense.evaluation.retrieval.ranking import Floats, Hits, min_max, nearest_others
+from texsense.evaluation.retrieval.ranking import Floats, Halves, Hits, min_max, nearest_others
 from texsense.evaluation.retrieval.rated import Rated
-from texsense.features.cache import read_features
+from texsense.features.cache import Vector, read_features
 from texsense.features.measures import MEASURES
 from texsense.runtime.library import Library
 
 
 def rank_by_estimates(
-    library: Library, rated: Rated, count: int, seed: int, on_progress: Callable[[int, int], None]
+    library: Library,
+    rated: Rated,
+    count: int,
+    halves: Halves,
+    on_progress: Callable[[int, int], None],
 ) -> tuple[Hits, str]:
     """Each half of the textures is estimated from the other half, and searched by itself."""
     digests = [texture.digest for texture in rated.textures]
@@ -28,28 +32,39 @@ def rank_by_estimates(
         measures = read_features(connection, MEASURES, digests)
     if len(measures) < len(digests):
         raise Unavailable("Some textures are not measured yet.", mend="Refit the estimates.")
-    backbone = Backbone(library)
-    vectors = {}
-    if backbone.key:
-        vectors = backbone.of_images(digests, lambda done: on_progress(done, len(digests)))
+    vectors = _backbone_features(library, digests, on_progress)
     measured = np.stack([measures[digest] for digest in digests])
     embedded = np.stack([vectors[d] for d in digests]) if len(vectors) == len(digests) else None
     features = join_features(measured, embedded)
     keys = [attribute.key for attribute in rated.attributes]
     bases = as_table(prior_columns(measured), keys, len(digests))
 
-    halves = np.array_split(np.random.default_rng(seed).permutation(len(digests)), 2)
     hits = np.empty((len(digests), count), np.intp)
-    for done, (taught, searched) in enumerate((halves, halves[::-1])):
+    for done, half in enumerate((halves, ~halves)):
         on_progress(done, 2)
-        searched = np.sort(searched)
-        values = _estimates(rated, features, bases, taught[:MOST_FITTED], searched)
+        searched, others = np.flatnonzero(half), np.flatnonzero(~half)
+        taught = others[np.linspace(0, len(others) - 1, min(len(others), MOST_FITTED), dtype=int)]
+        values = _estimates(rated, features, bases, taught, searched)
         hits[searched] = searched[nearest_others(min_max(values), count)]
-    source = "image measures" + ("" if embedded is None else " and DINOv2")
+    source = "image measures" + ("" if embedded is None else " and DINOv2 features")
     return hits, (
-        f"Estimates from {source}, for the query too. Each half of the textures is searched by "
-        "itself, with a predictor that learned from the other half's ratings."
+        f"Estimates from the originals' {source}, for the query too. Each half of the textures is "
+        "searched by itself, with a predictor that learned from the other half's ratings."
     )
+
+
+def _backbone_features(
+    library: Library, digests: list[str], on_progress: Callable[[int, int], None]
+) -> dict[str, Vector]:
+    """A refit has usually left them all in the cache, and then no runtime needs to start."""
+    backbone = Backbone(library)
+    if not backbone.key:
+        return {}
+    with library.database.read() as connection:
+        known = read_features(connection, backbone.key, digests)
+    if missing := [digest for digest in digests if digest not in known]:
+        known |= backbone.of_images(missing, lambda done: on_progress(done, len(missing)))
+    return known
 
 
 def _estimates(rated: Rated, features: Features, bases: Floats, taught: Hits, rows: Hits) -> Floats:

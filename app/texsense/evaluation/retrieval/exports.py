@@ -8,6 +8,7 @@ from typing import Literal
 
 from texsense.errors import BadInput
 from texsense.evaluation.retrieval.judgement_import import get_pooled_record
+from texsense.evaluation.retrieval.options import ESTIMATES
 from texsense.evaluation.retrieval.outcome import Evaluation, Record
 from texsense.evaluation.retrieval.report import render_report
 from texsense.evaluation.retrieval.stored import get_record
@@ -73,11 +74,11 @@ def judging_sheet(record: Record) -> bytes:
 
 
 def _figure_rows(evaluation: Evaluation) -> Iterator[Cells]:
-    """A row with no attribute is over all of them."""
+    """A row with no attribute is over all of them. A lead is among the row's own candidates."""
     yield (
         *("group", "simulated", "judged_by", "raters", "method", "attribute", "k"),
         *("pap", "pap_low", "pap_high", "missing"),
-        *("behind_perceptual", "behind_low", "behind_high", "note"),
+        *("behind_perceptual", "behind_low", "behind_high", "candidates", "note"),
     )
     for group in evaluation.groups:
         start = (
@@ -86,19 +87,22 @@ def _figure_rows(evaluation: Evaluation) -> Iterator[Cells]:
             evaluation.judged_by,
             group.raters,
         )
-        for key, method in group.methods.items():
+        rows = {(k, "half" if k == ESTIMATES else "all"): m for k, m in group.methods.items()}
+        rows |= {(key, "half"): method for key, method in group.halved.items()}
+        for (key, candidates), method in rows.items():
             behind = method.behind_perceptual
             for k in evaluation.k:
                 gap = (behind.pap[k], *(behind.interval[k] or _NO_INTERVAL)) if behind else ()
                 yield (
                     *(*start, key, None, k, method.pap[k], *(method.interval[k] or _NO_INTERVAL)),
-                    *(method.missing[k], *(gap or [None] * 3), method.parameters),
+                    *(method.missing[k], *(gap or [None] * 3), candidates, method.parameters),
                 )
                 for attribute, own in method.attributes.items():
                     interval = own.interval[k] or _NO_INTERVAL
-                    yield (*start, key, attribute, k, own.pap[k], *interval, *[None] * 5)
+                    figures = (own.pap[k], *interval, *[None] * 4)
+                    yield (*start, key, attribute, k, *figures, candidates, None)
         for key, reason in group.unavailable.items():
-            yield (*start, key, *[None] * 9, f"Unavailable. {reason}")
+            yield (*start, key, *[None] * 10, f"Unavailable. {reason}")
 
 
 def _csv(rows: Iterable[Cells]) -> bytes:

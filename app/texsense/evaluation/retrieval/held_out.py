@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsense.evaluation.retrieval.options import CHANCE, PERCEPTUAL
-from texsense.evaluation.retrieval.ranking import Floats, Hits, min_max, nearest_others
+from texsense.evaluation.retrieval.ranking import Floats, Halves, Hits, min_max, nearest_others
 from texsense.evaluation.retrieval.scoring import Tally
 
 # Means of whole numbers often differ by exactly the tolerance, which rounding must not decide.
@@ -56,9 +56,14 @@ def judge_by_held_out(
     *,
     splits: int,
     seed: int,
+    halves: Halves | None = None,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Judged:
-    """`rankings` are of the methods that use no rating. `tolerances` has one for each attribute."""
+    """`rankings` are of the methods that use no rating. `tolerances` has one for each attribute.
+
+    With `halves`, the library and chance keep to each target's half, as `rankings` must have.
+    """
+    pools: list[slice | Halves] = [slice(None)] if halves is None else [halves, ~halves]
     random, sizes = np.random.default_rng(seed), np.array(ks)
     judged = np.ones((votes.shape[0], len(ks), votes.shape[1])) * sizes[:, None]
     met = {key: np.zeros_like(judged) for key in (PERCEPTUAL, *rankings, CHANCE)}
@@ -70,13 +75,15 @@ def judge_by_held_out(
         first, second = votes.means(half), votes.means(~half)
         # Lenient judges leave strict ones in the other half, so both ways together vary far less.
         for built, truth in ((first, second), (second, first)):
-            own = nearest_others(min_max(built), max(ks))
+            own = nearest_others(min_max(built), max(ks), halves)
             for key, hits in {PERCEPTUAL: own, **rankings}.items():
                 meets = np.abs(truth[hits] - truth[:, None]) <= tolerances + _SLACK
                 met[key] += meets.cumsum(1)[:, sizes - 1]
                 examples.setdefault(key, (hits, meets.mean(2)))
                 by_split[split] += meets.mean() / 2 if key == PERCEPTUAL else 0
-            met[CHANCE] += _share_within(truth, tolerances + _SLACK)[:, None] * sizes[:, None]
+            for pool in pools:
+                shares = _share_within(truth[pool], tolerances + _SLACK)
+                met[CHANCE][pool] += shares[:, None] * sizes[:, None]
     tallies = {key: Tally(sums / splits / 2, judged, [0] * len(ks)) for key, sums in met.items()}
     return Judged(tallies, examples, by_split)
 

@@ -62,6 +62,11 @@ class GroupResult(BaseModel):
     grey: bool = False
     notes: list[str] = []
     methods: dict[str, MethodResult] = {}
+    halved: dict[str, MethodResult] = Field(
+        {},
+        description="Held-out: every method again, among only the half of the textures that "
+        "`estimates` searches.",
+    )
     unavailable: dict[str, str] = Field({}, description="Why a method has no row.")
 
     @computed_field  # type: ignore[prop-decorator]

@@ -6,6 +6,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 # One row a target, holding the rows of its hits, nearest first.
 Hits = NDArray[np.intp]
+# Which half each texture is in, for a search that keeps to the target's own.
+Halves = NDArray[np.bool_]
 
 _COLUMNS_AT_ONCE = 2048
 # As a share of the largest distance. Closer distances than this are one, and go by row.
@@ -18,12 +20,20 @@ def min_max(values: Floats) -> Floats:
     return np.asarray((values - values.min(0)) / np.where(spans > 1e-9, spans, np.inf))
 
 
-def nearest_others(vectors: NDArray[np.floating], count: int) -> Hits:
-    apart = _squared_distances(vectors)
+def random_halves(textures: int, seed: int) -> Halves:
+    return np.random.default_rng(seed).permutation(textures).argsort() >= (textures + 1) // 2
+
+
+def nearest_others(vectors: NDArray[np.floating], count: int, halves: Halves | None = None) -> Hits:
+    return nearest_by(squared_distances(vectors), count, halves)
+
+
+def nearest_by(apart: Floats, count: int, halves: Halves | None = None) -> Hits:
     noise = _ROUNDING_NOISE * apart.max()
-    np.fill_diagonal(apart, np.inf)
     hits = np.empty((len(apart), count), np.intp)
-    for target, row in enumerate(apart):
+    for target, own in enumerate(apart):
+        row = own.copy() if halves is None else np.where(halves == halves[target], own, np.inf)
+        row[target] = np.inf
         close = np.flatnonzero(row <= np.partition(row, count - 1)[count - 1] + noise)
         close = close[row[close].argsort()]
         steps = np.cumsum(np.diff(row[close], prepend=0) > noise)
@@ -37,7 +47,7 @@ def random_others(textures: int, count: int, seed: int) -> Hits:
     return np.asarray(picks + (picks >= np.arange(textures)[:, None]))
 
 
-def _squared_distances(vectors: NDArray[np.floating]) -> Floats:
+def squared_distances(vectors: NDArray[np.floating]) -> Floats:
     """In float64, a few columns at a time, since HOG has tens of thousands."""
     products = np.zeros((len(vectors), len(vectors)))
     for start in range(0, vectors.shape[1], _COLUMNS_AT_ONCE):

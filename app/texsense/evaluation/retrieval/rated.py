@@ -11,6 +11,7 @@ import sqlalchemy as sa
 from texsense.catalog.browse import Texture, get_collection_id, get_textures
 from texsense.catalog.tables import textures
 from texsense.errors import BadInput, TooLarge
+from texsense.evaluation.retrieval.copies import merge_copied_pictures
 from texsense.evaluation.retrieval.held_out import Votes
 from texsense.evaluation.retrieval.options import Options
 from texsense.evaluation.retrieval.ranking import Floats
@@ -19,9 +20,10 @@ from texsense.ratings.counting import RATER, load_answers
 from texsense.ratings.groups import Group, get_group
 from texsense.ratings.means import get_study_id, is_rated, rating_totals
 from texsense.ratings.wording import counted, listed
+from texsense.runtime.library import Library
 
 MAX_TEXTURES = 5000
-# Identical files are one image, or a target would find itself.
+# Identical pictures are one, or a target would find itself.
 _CELL = ["digest", "attribute"]
 _SCALE = ["attribute", "scale_min", "scale_max"]
 
@@ -61,17 +63,27 @@ class Rated:
         return {key: (low, high) for key, low, high in rarest_first}
 
 
-def load_rated(connection: sa.Connection, keys: Sequence[str], options: Options) -> list[Rated]:
-    """For each of the groups, what all of them have rated enough."""
-    study_id = get_study_id(connection, options.study) if options.study else None
+def load_rated(library: Library, options: Options) -> list[Rated]:
+    """One for each group."""
     wanted = sa.select(textures.c.id, textures.c.digest).where(is_rated())
-    if options.collection:
-        wanted = wanted.filter_by(collection_id=get_collection_id(connection, options.collection))
-    images = pd.DataFrame(connection.execute(wanted).all(), columns=["texture_id", "digest"])
+    with library.database.read() as connection:
+        if name := options.collection:
+            wanted = wanted.filter_by(collection_id=get_collection_id(connection, name))
+        images = pd.DataFrame(connection.execute(wanted).all(), columns=["texture_id", "digest"])
+    images = merge_copied_pictures(library, images)
+    with library.database.read() as connection:
+        if options.judged_by == "people":  # who judge one pool of hits, from the same textures
+            return _rated_by_all(connection, options.groups, images, options)
+        return [_rated_by_all(connection, [key], images, options)[0] for key in options.groups]
+
+
+def _rated_by_all(
+    connection: sa.Connection, keys: Sequence[str], images: pd.DataFrame, options: Options
+) -> list[Rated]:
+    study_id = get_study_id(connection, options.study) if options.study else None
     groups = [get_group(connection, key) for key in keys]
     answers = [
-        load_answers(connection, group=group.key, study_id=study_id).merge(images)
-        for group in groups
+        load_answers(connection, group=g.key, study_id=study_id).merge(images) for g in groups
     ]
     totals = [_totals(connection, group, study_id, images) for group in groups]
     enough = [
@@ -88,7 +100,7 @@ def load_rated(connection: sa.Connection, keys: Sequence[str], options: Options)
     by_image = pd.concat(totals).groupby("digest")
     firsts = by_image.first_id.min()[complete].sort_values()
     if (by_image.last_id.max()[firsts.index] > firsts).any():
-        notes.append("Textures with identical files count as one.")
+        notes.append("Textures with identical pictures count as one.")
     found = get_textures(connection, firsts.tolist())
     cells = pd.MultiIndex.from_product([firsts.index, columns], names=_CELL)
     places = pd.DataFrame({"cell": range(len(cells))}, cells).reset_index()

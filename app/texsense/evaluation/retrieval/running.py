@@ -8,13 +8,14 @@ import numpy as np
 from texsense.catalog.browse import Texture
 from texsense.errors import Unavailable
 from texsense.evaluation.retrieval import people
-from texsense.evaluation.retrieval.baselines import rank_by_descriptor
+from texsense.evaluation.retrieval.baselines import distances_by_descriptor
 from texsense.evaluation.retrieval.estimated import rank_by_estimates
-from texsense.evaluation.retrieval.held_out import judge_by_held_out
+from texsense.evaluation.retrieval.held_out import Judged, judge_by_held_out
 from texsense.evaluation.retrieval.options import CHANCE, ESTIMATES, PERCEPTUAL, Options
 from texsense.evaluation.retrieval.outcome import (
     Evaluation,
     GroupResult,
+    MethodResult,
     Query,
     Record,
     method_name,
@@ -23,7 +24,9 @@ from texsense.evaluation.retrieval.ranking import (
     Floats,
     Hits,
     min_max,
+    nearest_by,
     nearest_others,
+    random_halves,
     random_others,
 )
 from texsense.evaluation.retrieval.rated import Rated
@@ -39,6 +42,10 @@ Progress = Callable[[str, int, int], None]
 _BY_PEOPLE = (
     "People judge each hit without knowing which method found it, and the majority decides. A "
     "hit with no answer, or with a tie, is missing and counts neither way."
+)
+_HALF_SEARCHED = (
+    "Estimates search only the target's half of the textures, so that their predictor has seen no "
+    "rating of the target or of a candidate. Fewer candidates hold fewer close matches."
 )
 
 
@@ -99,6 +106,9 @@ class _GroupRun:
         with library.database.read() as connection:
             self._stimuli = choose_stimuli(connection, rated, options)
         self._rankings: dict[str, Hits] = {}
+        # The estimates' candidates, and what each method finds among them.
+        self._halves = random_halves(len(self._ids), options.seed)
+        self._halved: dict[str, Hits] = {}
         self.parameters = {PERCEPTUAL: "Mean ratings, min-max normalized, by Euclidean distance."}
         self.result = GroupResult(
             group=rated.group.key,
@@ -116,36 +126,47 @@ class _GroupRun:
 
     def rank_without_ratings(self) -> None:
         """A method that can't run is reported, and the others go on."""
-        library, rated, count = self._library, self._rated, max(self._options.k)
         for key in self._options.methods:
             report = partial(self._progress, f"{self.result.group_name}: {method_name(key)}")
             report(0, len(self._ids))
             try:
-                self._rankings[key], self.parameters[key] = (
-                    rank_by_estimates(library, rated, count, self._options.seed, report)
-                    if key == ESTIMATES
-                    else rank_by_descriptor(
-                        library, key, rated.textures, self._stimuli, count, report
-                    )
-                )
+                self._rank(key, report)
             except Unavailable as error:
                 self.result.unavailable[key] = str(error)
+        if ESTIMATES in self._rankings:
+            self.result.notes.insert(0, _HALF_SEARCHED)
+
+    def _rank(self, key: str, report: Callable[[int, int], None]) -> None:
+        library, rated, count = self._library, self._rated, max(self._options.k)
+        if key == ESTIMATES:
+            hits, about = rank_by_estimates(library, rated, count, self._halves, report)
+            self._rankings[key] = self._halved[key] = hits
+        else:
+            apart, about = distances_by_descriptor(
+                library, key, rated.textures, self._stimuli, report
+            )
+            self._rankings[key] = nearest_by(apart, count)
+            if len(apart) // 2 > count:
+                self._halved[key] = nearest_by(apart, count, self._halves)
+        self.parameters[key] = about
 
     def judge_by_held_out(self) -> list[Query]:
         rated, options, result = self._rated, self._options, self.result
         votes = rated.votes()
-        judged = judge_by_held_out(
+        judge = partial(
+            judge_by_held_out,
             votes,
-            self._rankings,
-            options.tolerance * rated.point_sizes(),
-            options.k,
+            tolerances=options.tolerance * rated.point_sizes(),
+            ks=options.k,
             splits=options.splits,
             seed=options.seed,
             on_progress=partial(self._progress, f"{result.group_name}: judging"),
         )
-        self.parameters[CHANCE] = "The exact average of a hit drawn from all the other textures."
-        keys = list(result.attributes)
-        result.methods = score(judged.tallies, self.parameters, keys, options.k, options.seed)
+        self.parameters[CHANCE] = "The exact average of a hit drawn from all the candidates."
+        judged = judge(self._rankings)
+        result.methods = self._scored(judged)
+        if ESTIMATES in self._halved:
+            result.halved = self._scored(judge(self._halved, halves=self._halves))
         result.raters_per_texture = spread_of(np.bincount(votes.cells))
         result.notes.append(rated.describe_scales())
         if options.splits > 1:
@@ -165,6 +186,10 @@ class _GroupRun:
             )
             for row, target in enumerate(self._ids)
         ]
+
+    def _scored(self, judged: Judged) -> dict[str, MethodResult]:
+        options, attributes = self._options, list(self.result.attributes)
+        return score(judged.tallies, self.parameters, attributes, options.k, options.seed)
 
     def ask_people(self, wanted: Floats) -> list[Query]:
         """Every group gets the same queries. `wanted` holds the means of all of them together."""
