@@ -41,7 +41,7 @@ def check_backup(path: Path, *, progress: Progress = unreported) -> Backup:
 
 def check(file: IO[bytes], progress: Progress, *, unpack_to: Path | None = None) -> Backup:
     """`unpack_to` gets the backup's database."""
-    members = members_of(file, "Checking megabytes", progress, unpack_to and unpack_to.parent)
+    members = members_of(file, "Checking the file", progress, unpack_to and unpack_to.parent)
     header = _parsed(Header, next(members))
     if header.format > FORMAT or header.schema_version not in known_schemas():
         raise Conflict(

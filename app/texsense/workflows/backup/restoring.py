@@ -81,7 +81,7 @@ def _store_files(
     library: Library, file: IO[bytes], notes: sqlite3.Connection, progress: Progress, scratch: Path
 ) -> None:
     """A file that is there is written again, which mends it if it was damaged."""
-    for member in members_of(file, "Restoring megabytes", progress, scratch):
+    for member in members_of(file, "Restoring files", progress, scratch):
         if member.name.startswith(FILES):
             key = member.name.removeprefix(FILES)
             if not library.store.exists(key):  # else another database may share this store
