@@ -20,7 +20,7 @@ class Settings(BaseSettings):
     public_search: bool = False
     public_classify: bool = False
     max_upload_mb: int = Field(default=4096, ge=1)
-    requests_per_minute: int = Field(default=30_000, ge=1)
+    requests_per_minute: int = Field(default=60_000, ge=1)
     log_level: Literal["info", "warning", "error"] = "warning"
     device: str = Field(default="auto", pattern=r"^(auto|cpu|mps|cuda(:\d+)?)$")
     float32: bool = False
