@@ -60,6 +60,7 @@ def test_a_study_is_designed_changed_approved_and_frozen(lab, library):
     german = {"language": "de", "texts": {"title": "Texturen"}, "group_labels": {"Art": "Kunst"}}
     german["wording"] = {"roughness": {"name": "Rauheit", "low": "Rau"}}
     assert lab.patch(path, json=german).json()["status"] == "open"
+    lab.patch(path, json={"wording": {"roughness": {"definition": "Rau?"}}})  # it keeps the rest
     session = lab.get(f"{study['open_link']}/session").json()
     assert (session["language"], session["texts"]["title"]) == ("de", "Texturen")
     assert session["groups"][0] == {"key": "art", "label": "Kunst"}

@@ -75,7 +75,7 @@ def show_dashboard(library: Library, study_id: int, simulated: bool = False) -> 
         people = list_participants(
             connection, study_id, study_participants.c.simulated == simulated
         )
-        states = {person.rater: state_of(study, person, now) for person in people}
+        states: dict[str, State] = {person.rater: state_of(study, person, now) for person in people}
         excluded = frozenset(r for _, r in excluded_raters(connection, study_id) if r in states)
         progress = {p.rater: (p.answered, p.seen_at) for p in people if p.answered}
         findings = Findings()
@@ -103,7 +103,7 @@ def show_dashboard(library: Library, study_id: int, simulated: bool = False) -> 
         simulated=simulated,
         target=study.design.target_ratings,
         answers=sum(person.answered for person in people),
-        progress=Counts(**Counter(states.values()), excluded=len(excluded)),
+        progress=Counts(**Counter[str](states.values()), excluded=len(excluded)),
         coverage=coverage,
         agreement=findings.agreement,
         participants=[

@@ -76,7 +76,10 @@ class Design(BaseModel, extra="forbid"):
     direction: Literal["ltr", "rtl"] = "ltr"
     texts: dict[Name, Text] = {}
     wording: dict[Name, AttributeWording] = {}
-    group_labels: dict[Name, Name] = {}
+    group_labels: dict[Name, Name] = {
+        "art": "My field of study or work is art or design",
+        "non-art": "I am in another field, or in none",
+    }
 
     @property
     def return_url(self) -> str | None:
@@ -98,13 +101,17 @@ def parse_design(fields: Mapping[str, Any]) -> Design:
 
 
 def changed_design(design: Design, changes: Mapping[str, Any]) -> Design:
-    """Texts, wording, labels and examples merge by key, and None removes one."""
-    fields = design.model_dump() | dict(changes)
-    for name in _MERGED_BY_KEY:
-        if isinstance(changes.get(name), Mapping):
-            merged = getattr(design, name) | changes[name]
-            fields[name] = {key: value for key, value in merged.items() if value is not None}
-    return parse_design(fields)
+    """Texts, wording, labels and examples merge at every depth, and None removes an entry."""
+    fields = design.model_dump()
+    merged = {name: _merged(fields[name], changes.get(name, {})) for name in _MERGED_BY_KEY}
+    return parse_design(fields | dict(changes) | merged)
+
+
+def _merged(old: Any, new: Any) -> Any:
+    if not (isinstance(old, dict) and isinstance(new, dict)):
+        return new
+    changed = {key: _merged(old.get(key), value) for key, value in new.items()}
+    return {key: value for key, value in (old | changed).items() if value is not None}
 
 
 def differences(before: Design, after: Design) -> set[str]:

@@ -14,7 +14,7 @@ from texsense.studies.tables import study_designs, study_participants, study_sti
 
 LinkKind = Literal["personal", "open", "preview"]
 
-_KEY = sa.bindparam("secret")
+_KEY = sa.bindparam("secret", type_=sa.Text)
 _PARTICIPANT = sa.select(study_participants).where(study_participants.c.key == _KEY)
 _SHARED_KEYS = study_designs.c["link_key", "preview_key"]
 _STIMULUS = sa.select(study_stimuli.c.token).where(

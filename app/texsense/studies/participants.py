@@ -94,7 +94,7 @@ def add_participants(
     before = connection.execute(enrolled).scalar_one()
     if before + count > MOST_PARTICIPANTS:
         raise Conflict(f"A study holds at most {MOST_PARTICIPANTS} participants.", field="count")
-    shared = {"study_id": study.id, "group_key": group, "identity": identity}
+    shared: dict[str, Any] = {"study_id": study.id, "group_key": group, "identity": identity}
     shared |= {"simulated": simulated, "background": {}, "display": {}, "answered": 0, "total": 0}
     # From the last one's seed, since after a withdrawal their number would repeat someone's order.
     newest = sa.select(people.c.seed).filter_by(study_id=study.id).order_by(people.c.id.desc())

@@ -61,8 +61,9 @@ class Stimulus:
 def find_studies(connection: sa.Connection, *which: sa.ColumnElement[bool]) -> list[StudyRecord]:
     found = []
     for row in connection.execute(_STUDIES.where(*which).order_by(studies.c.id)):
-        parsed = {"design": Design(**row.design), "wording": Wording(**row.wording)}
-        found.append(StudyRecord(**row._asdict() | parsed))
+        fields = row._asdict()
+        fields.update(design=Design(**row.design), wording=Wording(**row.wording))
+        found.append(StudyRecord(**fields))
     return found
 
 

@@ -71,7 +71,7 @@ def _pretend(connection: sa.Connection, key: str, actions: Sequence[Answer | Und
 
 
 # These run for every answer, so they are built once.
-_PERSON = sa.bindparam("person")
+_PERSON = sa.bindparam("person", type_=sa.Integer)
 _IS_UNDONE = sa.select(study_answers.c.undone).where(
     study_answers.c.participant_id == _PERSON, study_answers.c.client_id == sa.bindparam("client")
 )
@@ -156,7 +156,8 @@ class _Saving:
     def _is_undone(self, client_id: str) -> bool | None:
         """None for an answer that has not arrived."""
         which = {"person": self._person.id, "client": client_id}
-        return self._connection.scalar(_IS_UNDONE, which)
+        undone: bool | None = self._connection.scalar(_IS_UNDONE, which)
+        return undone
 
     def _last_answer(self) -> str | None:
         return self._last or answer_to(self._connection, self._person.id, self._next - 1)
@@ -171,4 +172,5 @@ class _Saving:
         if trial.item_id:
             return None
         which = {"stimulus": trial.stimulus_id, "revision": self._change.revision}
-        return self._connection.scalar(_STAMP, which)
+        texture_id: int | None = self._connection.scalar(_STAMP, which)
+        return texture_id

@@ -4,6 +4,7 @@ import json
 from difflib import get_close_matches
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 import sqlalchemy as sa
 from pydantic import BaseModel
@@ -53,7 +54,7 @@ def with_keys(connection: sa.Connection, design: Design) -> Design:
     def attribute(name: str) -> str:
         return get_attribute(connection, name).key
 
-    keyed = {
+    keyed: dict[str, Any] = {
         "attributes": list(dict.fromkeys(map(attribute, design.attributes))),
         "groups": list(dict.fromkeys(_group_key(connection, name) for name in design.groups)),
         "questions": list(dict.fromkeys(design.questions)),

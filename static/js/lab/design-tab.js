@@ -7,11 +7,18 @@ import { designForm } from "./design-form.js";
 
 const MERGED_BY_KEY = ["texts", "wording", "group_labels"];
 
+function nameRemoved(before, after) {
+  for (const [key, value] of Object.entries(before)) {
+    after[key] ??= null;
+    if (after[key] && value instanceof Object) nameRemoved(value, after[key]);
+  }
+}
+
 export function designTab({ study, choices, send, change }) {
   function save(changes) {
     // The server merges these by key, so a text that is back at its default has to be named.
     for (const name of MERGED_BY_KEY.filter((key) => key in changes)) {
-      for (const key of Object.keys(study.design[name])) changes[name][key] ??= null;
+      nameRemoved(study.design[name], changes[name]);
     }
     return change("PATCH", "", changes, "The design is saved.");
   }

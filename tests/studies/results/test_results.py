@@ -14,6 +14,7 @@ from tests.studies.people import Person, answer, new_study
 from tests.support import environment
 from texsense.cli.main import app
 from texsense.studies.judging import JudgingItem, create_judging_study
+from texsense.studies.results import records
 from texsense.studies.results.tables import snapshot_raters
 
 HOSTILE = "=<script>$x^$</script>"
@@ -42,7 +43,7 @@ def tables(export):
 def take_part(client, study):
     rng, people = np.random.default_rng(0), []
     for n in range(6):
-        display = {"screen_width": 1920, "pixels_per_mm": 4}
+        display = {"screen_width": 1920, "pixels_per_mm": 3}
         background = {"age": 20 + n, "gender": "woman"} if n else {}
         group = ("art", "non-art")[n % 2]
         person = Person(
@@ -56,8 +57,9 @@ def take_part(client, study):
 
 
 def test_a_study_from_its_trials_to_a_snapshot_that_only_a_withdrawal_changes(lab, library):
-    study = new_study(lab, wording={"contrast": {"low": HOSTILE}}, completion_code="SECRET77")
+    study = new_study(lab, wording={"contrast": {"low": HOSTILE}}, size_mm=100)
     assert lab.post("/snapshots", json={"study": "pilot", "name": "empty"}).status_code == 422
+    assert tables(lab.get("/statistics/export?study=pilot").content)[0].empty
     lab.post(f"/studies/{study['id']}/dry-run", json={}).raise_for_status()
     assert lab.get("/statistics/agreement?study=pilot").json()["simulated"] is True
     people = take_part(lab, study)
@@ -185,6 +187,15 @@ def test_an_imports_snapshot_outlives_its_undo(library, client, tmp_path):
     assert client.get("/statistics/export").json()["error"]["field"] == "study"
     assert client.get("/statistics/agreement?group=nobody").json()["error"]["field"] == "group"
     assert client.get("/statistics/agreement", headers={"Authorization": ""}).status_code == 401
+
+
+@pytest.mark.parametrize(
+    "name", ["Agreement", "Differences", "Correlations", "Snapshot", "RatedStudy"]
+)
+def test_an_example_fits_its_schema(name):
+    model = getattr(records, name)
+    (example,) = model.model_json_schema()["examples"]
+    assert model(**example).model_dump(mode="json") == example
 
 
 def results_of_nothing(client):

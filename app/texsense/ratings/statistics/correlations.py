@@ -1,6 +1,7 @@
 """How the attributes go together, over the images' mean ratings."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,8 @@ def correlate_attributes(answers: pd.DataFrame, keys: Sequence[str]) -> list[Cor
     with np.errstate(divide="ignore"):  # Fisher's z of a perfect correlation
         ends = np.tanh(np.arctanh(r) + np.outer([-1, 1], stats.norm.isf(0.025) / np.sqrt(n - 3)))
     found = []
-    for i, (a, b) in enumerate(zip(*pairs, strict=True)):
+    figures: dict[str, Any]
+    for i, (a, b) in enumerate(np.transpose(pairs).tolist()):
         if counts[i] < _FEWEST_IMAGES:
             figures = {"undefined": f"It needs {_FEWEST_IMAGES} images with both attributes."}
         elif np.isnan(r[i] + rho[i]):

@@ -33,7 +33,7 @@ def analyse_variance(votes: Votes) -> Anova:
     rater_df, error_df = raters - (images - image_df), total - raters - image_df
     if error_df < 1:
         raise Undefined("It needs two raters who both rated the same two images.")
-    error = centred @ centred - between
+    error = float(centred @ centred) - between
     within_images = np.square(votes.values - votes.image_means[votes.images]).sum()
 
     def mean_square(squares: float, df: int, replicates: float) -> MeanSquare:

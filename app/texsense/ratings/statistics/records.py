@@ -50,17 +50,21 @@ class AttributeAgreement(BaseModel):
 
 
 class RaterCheck(BaseModel):
-    study: str
-    group: str
-    rater: str
-    answers: int
-    excluded: bool
+    study: str = Field(examples=["pilot"])
+    group: str = Field(examples=["art-simulated"])
+    rater: str = Field(examples=["sim-erqn4zce"])
+    answers: int = Field(examples=[36])
+    excluded: bool = Field(examples=[False])
     reason: str = ""
-    with_others: float | None = Field(description="Correlation with the other raters' means.")
-    repeat_r: float | None
-    repeat_pairs: int
-    repeat_difference: float | None
-    commonest_share: float = Field(description="The share of the rater's most used answer.")
+    with_others: float | None = Field(
+        description="Correlation with the other raters' means.", examples=[0.644]
+    )
+    repeat_r: float | None = Field(examples=[0.872])
+    repeat_pairs: int = Field(examples=[4])
+    repeat_difference: float | None = Field(examples=[1.25])
+    commonest_share: float = Field(
+        description="The share of the rater's most used answer.", examples=[0.222]
+    )
 
 
 class Difference(BaseModel):

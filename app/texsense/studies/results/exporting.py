@@ -55,9 +55,9 @@ def trial_table(data: Dataset) -> pd.DataFrame:
     table["simulated"] = is_simulated(data.group)
     if "trial" in table:
         table = table.sort_values([*RATER, "trial"], kind="stable")
-        table["shown_mm"] = (
-            table["shown_px"].astype(float) / table["pixels_per_mm"].astype(float)
-        ).round(1)
+        # The page holds this size on every screen and zoom, where the first calibration would not.
+        size_mm = data.description.protocol and data.description.protocol.design["size_mm"]
+        table["shown_mm"] = table["shown_px"].notna().map({True: size_mm})
         moments = pd.to_datetime(table["answered_at"].astype(float), unit="s")
         table["answered_at"] = moments.dt.strftime("%Y-%m-%dT%H:%M:%S.%f").str[:-3] + "Z"
     else:

@@ -1,6 +1,8 @@
 """What is asked of a study's results, and the answers. Light enough for routes to import."""
 
+import json
 from datetime import datetime
+from importlib.resources import files
 from typing import Any, Literal, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -10,6 +12,12 @@ from texsense.ratings.groups import Group
 from texsense.ratings.statistics.records import AttributeAgreement, Correlation, Difference
 
 FigureKind = Literal["agreement", "differences", "correlations"]
+
+
+def _add_example(schema: dict[str, Any], model: type[BaseModel]) -> None:
+    """For the API's description. They are the results of a small dry run."""
+    examples = json.loads(files(__package__).joinpath("examples.json").read_bytes())
+    schema["examples"] = [examples[model.__name__]]
 
 
 class Selection(NamedTuple):
@@ -49,7 +57,7 @@ class Description(BaseModel):
     version: str
 
 
-class Snapshot(BaseModel):
+class Snapshot(BaseModel, json_schema_extra=_add_example):
     id: int
     name: str
     study: str
@@ -78,23 +86,23 @@ class DescribedAgreement(AttributeAgreement):
     high: str
 
 
-class Agreement(Scope):
+class Agreement(Scope, json_schema_extra=_add_example):
     seed: int
     attributes: dict[str, DescribedAgreement]
 
 
-class Differences(Scope):
+class Differences(Scope, json_schema_extra=_add_example):
     groups: list[Group]
     attributes: list[Attribute]
     items: list[Difference]
 
 
-class Correlations(Scope):
+class Correlations(Scope, json_schema_extra=_add_example):
     attributes: list[Attribute]
     items: list[Correlation]
 
 
-class RatedStudy(BaseModel):
+class RatedStudy(BaseModel, json_schema_extra=_add_example):
     name: str
     groups: list[Group]
     raters: int
