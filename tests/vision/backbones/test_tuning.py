@@ -185,6 +185,15 @@ def test_without_vnni_integers_must_beat_floats(seconds, winner, new, monkeypatc
     assert tuned(new()).runtime == new().runtime == f"openvino-{winner}"
 
 
+def test_a_heavy_network_of_convolutions_is_not_converted(new, monkeypatch):
+    monkeypatch.setattr(tuning, "faster_forms", lambda _: [Form("openvino", "bfloat16")])
+    monkeypatch.setattr(tuning, "_WEIGHTS_SLOW_TO_CONVERT", 1)
+    monkeypatch.setattr(conversion, "convert", fail(MemoryError()))
+    assert tuned(new(RESNET)).runtime == new(RESNET).runtime == "torch-bfloat16"
+    exact = new(RESNET, exact=True).embed(UNSEEN)
+    assert feature_errors(new(RESNET).embed(UNSEEN), exact).mean() < checks.TYPICAL_ERROR_LIMIT
+
+
 WATCHED = """
 import sys
 from pathlib import Path

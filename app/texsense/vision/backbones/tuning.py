@@ -23,6 +23,7 @@ FEWEST_TUNING_IMAGES = 12
 _LEAST_SPREAD = 3  # in grey levels
 # On a slow machine a few images take long, but so does converting.
 SMALLEST_TUNED_JOB = 160
+_WEIGHTS_SLOW_TO_CONVERT = 10**8
 
 logger = logging.getLogger(__name__)
 
@@ -89,6 +90,17 @@ class Choice(NamedTuple):
     graph: Any | None = None
 
 
+def _forms_for(network: "PooledLayers", device: str) -> list[Form]:
+    """VGG has no layer to quantize, is slow to convert, and in bfloat16 runs as fast on torch."""
+    forms = faster_forms(device)
+    # A linear layer's weights are the only ones with two axes.
+    weights = list(network.parameters())
+    heavy = sum(each.numel() for each in weights) >= _WEIGHTS_SLOW_TO_CONVERT
+    if heavy and Form("openvino", "bfloat16") in forms and all(each.ndim != 2 for each in weights):
+        return [Form("torch", "bfloat16"), *forms]
+    return forms
+
+
 def choose(spec: BackboneSpec, network: "PooledLayers", device: str, reference: Trial) -> Choice:
     @cache
     def converted() -> Any:
@@ -111,7 +123,7 @@ def choose(spec: BackboneSpec, network: "PooledLayers", device: str, reference: 
     hardware, images = describe_hardware(device), len(reference.held_out)
     eager = Verdict(spec.name, list(spec.layers), hardware, images, checks, None, 1)
     best, best_speedup = Choice(eager), 0.0
-    for form in faster_forms(device):
+    for form in _forms_for(network, device):
         try:
             runtime, graph = start(form)
             # Enough for each GPU lane to capture its graph. The last round counts.
