@@ -7,6 +7,8 @@ from PIL import Image
 
 from tests.support import image_bytes, import_path, write_images
 from texsense.classifiers.duplicates import fingerprint, near_duplicates
+from texsense.classifiers.layouts import find_layout, split_in
+from texsense.classifiers.samples import samples_in
 from texsense.classifiers.sources import open_examples
 from texsense.errors import BadInput
 from texsense.runtime.library import Library
@@ -67,6 +69,54 @@ def test_different_images_of_one_pattern_and_flat_ones_are_no_copies():
         Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(file := BytesIO(), "PNG")
         prints.append(fingerprint(file.getvalue()))
     assert list(near_duplicates(np.stack(prints))) == []
+
+
+def test_frames_of_a_video_share_a_unit_and_photos_in_one_rig_do_not(plain_library, tmp_path):
+    rng = np.random.default_rng(0)
+
+    def scene(side):
+        return Image.fromarray(rng.integers(0, 256, (side // 4,) * 2, np.uint8)).resize(
+            (side, side)
+        )
+
+    names = [f"{('test', 'train', 'train')[n % 3]}/moss/{n}.png" for n in range(24)]
+    scenes, rig = [scene(160) for _ in range(4)], scene(96)
+    write_images(tmp_path, [*names, *(f"train/sand/{n}.png" for n in range(10))])
+    for n, name in enumerate(names):
+        left, top = 9 * (n % 6), 3 * (n % 6)
+        scenes[n // 6].crop((left, top, left + 96, top + 96)).save(tmp_path / name)
+    for n in range(10):
+        Image.blend(scene(96), rig, 0.6).save(tmp_path / f"train/sand/{n}.png")
+    images = read(plain_library, tmp_path)
+    videos = [sorted(names[start : start + 6]) for start in range(0, 24, 6)]
+    assert [unit for unit in units(images) if len(unit) > 1] == sorted(videos)
+    assert "20 images overlapping" in images.notes[0]
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        ["oak/porch_frame_1.jpg oak/Porch_frame_90.jpg", "oak/clip2frame1.jpg oak/clip2frame7.jpg"],
+        ["oak/7.jpg oak/7_aug_1.jpg oak/7-augmented.png", "oak/a_jpg.rf.1f.jpg oak/a_jpg.rf.c.jpg"],
+        ["oak/scan1_crop1.png oak/scan1_crop2.png", "oak/a_mp4-1_jpg.rf.1.jpg oak/a_mp4-9.jpg"],
+        ["oak/images/a/1.jpg oak/images/a/2.jpg", "oak/images/1.jpg", "oak/images/2.jpg"],
+        ["tile/2024_tile_1.jpg", "tile/2024_tile_2.jpg", "oak/frame1.jpg", "oak/frame2.jpg"],
+        ["oak/1.jpg", "oak/1.png", "oak/august_1.jpg", "oak/august_2.jpg"],
+    ],
+)
+def test_names_tell_frames_and_augmented_copies_from_separate_things(groups):
+    labels = {path: path.split("/")[0] for group in groups for path in group.split()}
+    found = {}
+    for path, sample in samples_in(labels).items():
+        found.setdefault(sample or path, []).append(path)
+    assert list(map(" ".join, found.values())) == groups
+
+
+def test_splits_are_known_by_their_usual_names():
+    for train, test in ("seg_train", "seg_test"), ("Training Data", "test_images"):
+        assert find_layout([f"{train}/oak/1.jpg", f"{test}/oak/1.jpg"]).depth == 2
+        assert split_in(f"/home/dev/{test}/oak/1.jpg", "oak") == "test"
+    assert split_in("oak/test_2/1.jpg", "oak") is split_in("train/1.jpg", "train") is None
 
 
 def test_copies_are_found_across_blocks():

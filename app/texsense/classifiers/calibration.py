@@ -52,8 +52,11 @@ def fit_calibration(scores: Scores, targets: NDArray[np.intp]) -> Calibration:
 
 def calibration_error(confidence: Probabilities, right: NDArray[np.bool_]) -> float:
     """The expected gap between confidence and accuracy, over ten bins of equal width."""
-    bins = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
-    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(right))
+    return float(np.abs(np.bincount(bins_of(confidence), confidence - right)).sum() / len(right))
+
+
+def bins_of(confidence: Probabilities) -> NDArray[np.intp]:
+    return np.minimum((confidence * _BINS).astype(np.intp), _BINS - 1)
 
 
 def _gaps(scores: Scores, head_start: float) -> NDArray[np.float64]:

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from texsense.classifiers.method import Recipe
+from texsense.classifiers.pace import Progress, paced
 from texsense.classifiers.shelf import OnDemand, Shelf
 from texsense.errors import TexsenseError
 from texsense.features.describing import Row, describer_for, features_of
@@ -23,7 +24,6 @@ from texsense.vision.backbones.weights import find_weights
 from texsense.vision.decoding import decode
 from texsense.vision.parts import Descriptor, Vector
 
-Progress = Callable[[str, int, int | None], None]
 Rows = dict[str, Vector] | Shelf
 
 
@@ -61,6 +61,8 @@ class Described:
         self.recipe = recipe
         self.on_progress = on_progress
         self.failed: dict[str, TexsenseError] = {}
+        # Those that the job has yet to run, for the time that it says is left.
+        self.tunings_left = 1
         self._library = library
         self._readers = readers
         self._weights = weights
@@ -112,13 +114,17 @@ class Described:
             targets,
             seed=seed,
             device=settings.device,
-            on_progress=partial(self.on_progress, f"Fine-tuning {network.backbone}"),
+            on_progress=paced(
+                self.on_progress, f"Fine-tuning {network.backbone}", self.tunings_left
+            ),
         )
+        self.tunings_left = max(1, self.tunings_left - 1)
         return TunedNetwork(self._library, network, checkpoint, self._scratch)
 
     def _extract(self, descriptor: Descriptor) -> Rows:
-        report = partial(self.on_progress, f"Extracting {self.recipe.name} features")
-        report(0, None)
+        stage = f"Extracting {self.recipe.name} features"
+        self.on_progress(stage, 0, None)
+        report = paced(self.on_progress, stage)
         rows = self._keeper(descriptor)
         for digest, row in features_of(
             self._library, descriptor, self._readers, weights=self._weights, on_progress=report
@@ -155,8 +161,7 @@ def describe(
 
     `training_images` is the most that one fit will get, if that is not all of them.
     """
-    for part in *recipe.reducers, recipe.head:
-        part.check_size(training_images or len(readers))
+    recipe.check_size(training_images or len(readers))
     with tempfile.TemporaryDirectory(prefix="texsense-") as scratch:
         yield Described(library, recipe, readers, weights, on_progress, Path(scratch))
 

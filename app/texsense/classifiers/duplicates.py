@@ -15,7 +15,7 @@ from texsense.runtime.database import Database, in_batches
 from texsense.vision.decoding import decode
 
 _CACHE_KEY = "fingerprint-1"
-_SIDE = 24
+SIDE = 24
 _DECODED_SIDE = 128
 # In grey levels. A frequency weaker than this is mostly rounding, and counts for less.
 _NOISE_FLOOR = 0.1
@@ -24,7 +24,7 @@ _ALIKE = 0.7
 _BATCH = 64
 _BLOCK = 1024
 
-_WINDOW = np.outer(*[np.hanning(_SIDE + 2)[1:-1]] * 2)
+_WINDOW = np.outer(*[np.hanning(SIDE + 2)[1:-1]] * 2)
 
 
 def fingerprint(content: bytes) -> Vector:
@@ -34,7 +34,7 @@ def fingerprint(content: bytes) -> Vector:
     shares them all.
     """
     image = decode(content, min_side=_DECODED_SIDE).image.convert("F")
-    grey = np.asarray(image.resize((_SIDE, _SIDE), Image.Resampling.LANCZOS), np.float64)
+    grey = np.asarray(image.resize((SIDE, SIDE), Image.Resampling.LANCZOS), np.float64)
     spectrum = np.fft.rfft2((grey - grey.mean()) * _WINDOW, norm="ortho")
     even = np.fft.irfft2(spectrum / (np.abs(spectrum) + _NOISE_FLOOR), grey.shape).ravel()
     # A flat image has no pattern to compare, and matches nothing.
@@ -71,7 +71,7 @@ def fingerprints(
 def near_duplicates(prints: NDArray[np.float32]) -> Iterator[tuple[int, NDArray[np.intp]]]:
     """Each row that has copies among the earlier rows, with those rows."""
     for start in range(0, len(prints), _BLOCK):
-        block = prints[start : start + _BLOCK].reshape(-1, _SIDE, _SIDE)
+        block = prints[start : start + _BLOCK].reshape(-1, SIDE, SIDE)
         earlier = prints[: start + len(block)]
         alike = np.zeros((len(block), len(earlier)), bool)
         for face in (block, block[:, :, ::-1]):

@@ -11,7 +11,7 @@ from texsense.classifiers.cards import Validation
 from texsense.classifiers.described import Described, TunedNetwork
 from texsense.classifiers.familiarity import remember
 from texsense.classifiers.fitted import Answers, Fitted, Reading
-from texsense.classifiers.method import Choice
+from texsense.classifiers.method import Choice, Recipe
 from texsense.classifiers.splits import make_folds
 from texsense.classifiers.stages import Lesson, encode, fit_encoder
 from texsense.classifiers.validation import validate
@@ -47,8 +47,7 @@ def fit(
     if (calibrate or recipe.grid) and (
         folds := make_folds(labels, list(map(str, groups)), _FOLDS, seed)
     ):
-        # Each fold of a fine-tuned network costs as much as the model itself.
-        folds = folds[:1] if recipe.learner else folds
+        folds = folds[: _folds_used(recipe)]
         verdict = validate(described, digests, classes, targets, folds, seed)
     chosen, recipe = (verdict.choice, verdict.recipe) if verdict else recipe.middle_candidate()
 
@@ -68,6 +67,19 @@ def fit(
         return Trained(recipe, classes, Reading(width=len(rows[0])), tensors, chosen, None, tuned)
     reading = Reading(width=len(rows[0]), calibration=verdict.calibration, usual=verdict.usual)
     return Trained(recipe, classes, reading, tensors, chosen, verdict.validation, tuned)
+
+
+def tunings_in_fit(recipe: Recipe, *, calibrate: bool = True) -> int:
+    """How often `fit` fine-tunes the network of a recipe that has one to fine-tune."""
+    networks = {candidate.descriptors for _, candidate in recipe.candidates()}
+    return 1 + (_folds_used(recipe) * len(networks) if calibrate or recipe.grid else 0)
+
+
+def _folds_used(recipe: Recipe) -> int:
+    """Each costs a fine-tuning. A grid needs one fold to choose on, and another to count on."""
+    if recipe.learner:
+        return 2 if recipe.grid else 1
+    return _FOLDS
 
 
 def predict(described: Described, fitted: Trained, digests: Sequence[str]) -> Answers:

@@ -1,9 +1,7 @@
-"""What folders and file names say about an image: its class, its sample and its split."""
+"""What folders say about an image: its class and its split."""
 
 import re
-import unicodedata
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from texsense.ratings.files.headings import squashed
@@ -12,19 +10,18 @@ Split = Literal["train", "validation", "test"]
 
 KTH, FMD, DTD, GTOS, SOIL = "kth-tips2b", "fmd", "dtd", "gtos-mobile", "soil"
 
-SPLIT_WORDS: dict[str, Split] = {
-    **dict.fromkeys(("train", "training", "trainset", "trainingset", "trainval"), "train"),
-    **dict.fromkeys(("val", "valid", "validate", "validation", "valset", "dev"), "validation"),
-    **dict.fromkeys(("test", "testing", "testset", "eval", "holdout"), "test"),
+_SPLIT_WORDS: dict[str, Split] = {
+    **dict.fromkeys(("train", "training", "trainval"), "train"),
+    **dict.fromkeys(("val", "valid", "validate", "validation", "dev"), "validation"),
+    **dict.fromkeys(("test", "testing", "eval", "holdout"), "test"),
 }
+_AROUND_SPLIT = re.compile(r"^(?:seg|data|images?)|(?:set|data|dataset|images?|imgs?|split)$")
 
 _KTH_ONLY = {"aluminiumfoil", "brownbread", "whitebread", "lettuceleaf", "cracker"}
 _KTH = _KTH_ONLY | {"corduroy", "cork", "cotton", "linen", "wood", "wool"}
 _FMD = {"fabric", "foliage", "glass", "leather", "metal", "paper", "plastic", "stone", "water"}
 _SOILS = ("alluvial", "arid", "black", "laterite", "mountain", "red", "yellow")
 
-_KTH_FILE = re.compile(r"(?<!\d)(\d\d)([a-d])[-_ ]scale[-_ ]\d+[-_ ]im[-_ ]\d", re.IGNORECASE)
-_SAMPLE_IN_NAME = re.compile(r"(?<![a-z])sample(?:[-_ ]([a-z])|[-_ ]?(\d{1,3}))[-_ /]", re.I)
 _BESIDE_IMAGES = ("mask", "masks", "labels", "imdb")
 _DEEPEST_LAYOUT = 3
 
@@ -69,7 +66,7 @@ def find_layout(paths: Collection[str]) -> Layout:
 
 
 def _class_holders(names: set[str], nested: set[str]) -> set[str]:
-    splits = {name for name in names if squashed(name) in SPLIT_WORDS}
+    splits = {name for name in names if split_named(name)}
     if len(splits) > 1 and splits & nested:
         return splits
     rest = {name for name in names if name.lower() not in _BESIDE_IMAGES}
@@ -77,43 +74,12 @@ def _class_holders(names: set[str], nested: set[str]) -> set[str]:
     return rest & nested if only_images else set()
 
 
+def split_named(name: str) -> Split | None:
+    """Of a folder or a cell, such as Testing or train_images."""
+    return _SPLIT_WORDS.get(_AROUND_SPLIT.sub("", squashed(name)))
+
+
 def split_in(path: str, label: str) -> Split | None:
-    """Of train/wood/a.jpg, and of wood/train/a.jpg."""
-    names = (squashed(folder) for folder in path.split("/")[:-1])
-    return next((SPLIT_WORDS[n] for n in names if n in SPLIT_WORDS and n != squashed(label)), None)
-
-
-def kth_sample(path: str) -> str | None:
-    """KTH-TIPS2's file names tell the sample wherever the files were moved."""
-    found = _KTH_FILE.search(path.rpartition("/")[2])
-    return f"{found[1]}/sample_{found[2].lower()}" if found else None
-
-
-def samples_in(labels: Mapping[str, str]) -> dict[str, str | None]:
-    """The sample of each path as CLASS/NAME: a subfolder of its class, or named in its file."""
-    known = {_plain(label) for label in labels.values()}
-    below: dict[tuple[str, ...], set[str]] = defaultdict(set)
-    folders = {path: tuple(map(_plain, path.split("/")[:-1])) for path in labels}
-    for path, label in labels.items():
-        for end in range(len(folders[path])):
-            below[folders[path][: end + 1]].add(label)
-
-    def sample(path: str) -> str | None:
-        names, label = folders[path], _plain(labels[path])
-        places = range(len(names))
-        # The class's folder bears its name, or that of the class it had, or holds no other class.
-        candidates = [place for place in places if names[place] == label]
-        candidates += [place for place in places if names[place] in known]
-        candidates += [place for place in places if len(below[names[: place + 1]]) == 1]
-        if candidates:
-            for name in names[candidates[0] + 1 :]:
-                if squashed(name) not in SPLIT_WORDS:
-                    return f"{names[candidates[0]]}/{name}"
-        named = _SAMPLE_IN_NAME.search(path)
-        return f"{label}/sample_{(named[1] or named[2]).lower()}" if named else None
-
-    return {path: kth_sample(path) or sample(path) for path in labels}
-
-
-def _plain(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    """Of train/wood/a.jpg and wood/train/a.jpg. The innermost counts, in /home/dev/test/ too."""
+    names = (name for name in path.split("/")[-2::-1] if squashed(name) != squashed(label))
+    return next(filter(None, map(split_named, names)), None)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from texsense.catalog.scan import open_source
-from texsense.classifiers.layouts import SPLIT_WORDS, Split
+from texsense.classifiers.layouts import Split, split_named
 from texsense.errors import BadInput, TexsenseError
 from texsense.ratings.files import limits
 from texsense.ratings.files.cells import is_gap
@@ -98,13 +98,13 @@ def _sheet(table: Path) -> Sheet:
 
 
 def _split(heading: str, cell: str, line: int) -> Split | None:
-    if cell and squashed(cell) not in SPLIT_WORDS:
+    if cell and not split_named(cell):
         raise BadInput(
             f"Line {line} has {quoted(cell)} under {quoted(heading)}.",
             field="path",
             mend="Write train, validation or test there, or give the column another heading.",
         )
-    return SPLIT_WORDS.get(squashed(cell))
+    return split_named(cell)
 
 
 def _sample(cell: str) -> str | None:

@@ -72,6 +72,10 @@ class Recipe(BaseModel, frozen=True, extra="forbid", serialize_by_alias=True):
         """The network that is fine-tuned on each training set."""
         return next((network for network in self.networks if network.learns), None)
 
+    def check_size(self, images: int) -> None:
+        for part in *self.reducers, self.head:
+            part.check_size(images)
+
     def candidates(self) -> list[tuple[Choice, Self]]:
         """Each combination of the grid, as a recipe with no grid. Later parts vary faster."""
         tables = self.model_dump(mode="json")

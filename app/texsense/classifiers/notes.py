@@ -1,16 +1,25 @@
 """What a card says about data that is too thin to trust."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping
 
 from texsense.classifiers.cards import Validation
+from texsense.classifiers.examples import Example
+from texsense.ratings.wording import counted
 
 _FEW_IMAGES = 5
 _FEW_HELD_OUT = 50
 _CLASSES_SHOWN = 10
+_TOO_GOOD = 0.99
+
+HOW_TO_GIVE_SAMPLES = (
+    "Give each class two samples or more, each in a subfolder or named in a table's sample "
+    "column. Images of separate things need no subfolder."
+)
 
 
 def notes_on(
-    labels_found: set[str], counts: Mapping[str, int], validation: Validation | None
+    labels_found: set[str], counts: Mapping[str, int], validation: Validation | None, *, grid: bool
 ) -> list[str]:
     notes = []
     if lost := sorted(labels_found - counts.keys()):
@@ -22,12 +31,18 @@ def notes_on(
     if validation is None:
         notes.append(
             "Each class is a single image or sample, so none could be held out. The accuracy is "
-            "unknown, probabilities are not calibrated, and no image is flagged as unfamiliar."
+            "unknown, probabilities are not calibrated, and no image is flagged as unfamiliar. "
+            + HOW_TO_GIVE_SAMPLES
         )
         return notes
     if untested := [label for label in counts if label not in validation.by_class]:
         notes.append(
             f"The accuracy leaves out {_listed(untested)}: too few images or samples to hold out."
+        )
+    if grid:
+        notes.append(
+            "The grid was searched on the same folds. The accuracy is not the winner's own: each "
+            "fold counts under the settings that did best on the other folds."
         )
     if validation.images < _FEW_HELD_OUT:
         notes.append(
@@ -35,6 +50,23 @@ def notes_on(
             "so take them as rough."
         )
     return notes
+
+
+def notes_on_samples(examples: Collection[Example], accuracy: float) -> list[str]:
+    """What was taken for a sample decides an accuracy, so a user must be able to check it."""
+    sizes = Counter(example.sample for example in examples if example.sample)
+    if shared := {sample: size for sample, size in sizes.items() if size > 1}:
+        return [
+            f"{counted(sum(shared.values()), 'image')} count as "
+            f"{counted(len(shared), 'physical sample')}, such as {min(shared)!r}. Each stays on "
+            "one side of every split."
+        ]
+    if accuracy >= _TOO_GOOD and len(examples) >= _FEW_HELD_OUT and not sizes:
+        return [
+            "A score this high often means that several images show one physical sample. If "
+            "they do, give each sample a subfolder within its class, and run this again."
+        ]
+    return []
 
 
 def _listed(labels: list[str]) -> str:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
@@ -14,15 +14,15 @@ from texsense.catalog.pbr import MAIN, group_files
 from texsense.catalog.scan import Entry, Source, open_source
 from texsense.classifiers import layouts
 from texsense.classifiers.examples import Example, TrainingSet, listed_name
-from texsense.classifiers.layouts import SPLIT_WORDS, Layout, Split, find_layout, kth_sample
+from texsense.classifiers.layouts import Layout, Split, find_layout, split_named
 from texsense.classifiers.manifests import is_table, read_manifest
+from texsense.classifiers.pace import Progress
+from texsense.classifiers.samples import kth_sample, samples_in
 from texsense.classifiers.units import assign_units
 from texsense.errors import TexsenseError
 from texsense.features.extraction import Reader
 from texsense.ratings.wording import counted, listed
 from texsense.runtime.library import Library
-
-Progress = Callable[[str, int, int], None]
 
 _SPLIT_LIST = re.compile(r"(?:.*/)?labels/(train|val|validate|test)(\d+)\.txt")
 
@@ -87,7 +87,7 @@ def _from_table(table: Path, on_progress: Progress) -> TrainingSet:
     rows = [row for row in rows if row.label]
     readers = {row.file: _entry(row.file, row.location).read_image for row in rows}
     digests = _digests(readers, images, on_progress)
-    by_folder = layouts.samples_in({row.file: row.label for row in rows})
+    by_folder = samples_in({row.file: row.label for row in rows})
     has_splits = any(row.split for row in rows)
     if 0 < (unnamed := sum(not row.sample for row in rows)) < len(rows):
         images.notes.append(f"The table gives no sample for {counted(unnamed, 'image')}.")
@@ -158,7 +158,7 @@ def _digests(
 def _examples(
     labels: Mapping[str, str], digests: Mapping[str, str], readers: Mapping[str, Reader]
 ) -> Iterator[Example]:
-    samples = layouts.samples_in(labels)
+    samples = samples_in(labels)
     for file, label in labels.items():
         split = layouts.split_in(file, label)
         yield Example(file, label, digests[file], readers[file], samples[file], split)
@@ -178,9 +178,9 @@ def _listed_splits(entries: list[Entry]) -> list[dict[str, Split]]:
     """DTD's labels/train1.txt to labels/test10.txt."""
     splits: dict[int, dict[str, Split]] = defaultdict(dict)
     for entry in entries:
-        if named := _SPLIT_LIST.fullmatch(entry.path):
+        if (named := _SPLIT_LIST.fullmatch(entry.path)) and (split := split_named(named[1])):
             with entry.open() as file:
                 lines = file.read().decode("utf-8-sig", "replace").splitlines()
             names = (listed_name(line.strip()) for line in lines if "/" in line)
-            splits[int(named[2])] |= dict.fromkeys(names, SPLIT_WORDS[named[1]])
-    return [split for _, split in sorted(splits.items()) if split]
+            splits[int(named[2])] |= dict.fromkeys(names, split)
+    return [marks for _, marks in sorted(splits.items()) if marks]

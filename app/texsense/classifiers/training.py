@@ -8,8 +8,8 @@ from pathlib import Path
 from texsense.classifiers.cards import Provenance, Weights
 from texsense.classifiers.described import describe
 from texsense.classifiers.examples import TrainingSet
-from texsense.classifiers.fitting import Trained, fit
-from texsense.classifiers.notes import notes_on
+from texsense.classifiers.fitting import Trained, fit, tunings_in_fit
+from texsense.classifiers.notes import notes_on, notes_on_samples
 from texsense.classifiers.recipes import DEFAULT_RECIPE, FALLBACK_RECIPE, Recipe, bundled_recipe
 from texsense.classifiers.weights import keep_weights
 from texsense.features.describing import extractor_for
@@ -69,6 +69,7 @@ def train(
         images.require_two_classes()
         labels = [example.label for example in images.examples.values()]
         units = [example.unit for example in images.examples.values()]
+        described.tunings_left = tunings_in_fit(choice.recipe)
         fitted = fit(described, list(images.examples), labels, units, seed=_SEED)
         used, tuned_key = choice.weights, None
         if fitted.tuned:
@@ -76,7 +77,7 @@ def train(
             used = [used[0].model_copy(update=tuned)]
             tuned_key = keep_weights(library, fitted.tuned.file)
 
-    counts = Counter(sorted(labels))
+    counts, validation = Counter(sorted(labels)), fitted.validation
     provenance = Provenance(
         recipe=choice.recipe.name,
         backbone=choice.recipe.backbone,
@@ -84,12 +85,15 @@ def train(
         images=len(labels),
         samples=len(set(units)),
         images_by_class=counts,
-        validation=fitted.validation,
+        validation=validation,
         chosen=fitted.chosen,
         created_at=datetime.now(UTC),
-        notes=choice.notes
-        + images.notes
-        + notes_on(images.labels_found, counts, fitted.validation),
+        notes=[
+            *choice.notes,
+            *images.notes,
+            *notes_on_samples(images.examples.values(), validation.accuracy if validation else 0),
+            *notes_on(images.labels_found, counts, validation, grid=bool(fitted.chosen)),
+        ],
         weights=used,
         method=fitted.recipe,
         seed=_SEED,

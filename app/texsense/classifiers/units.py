@@ -1,13 +1,14 @@
-"""Joins samples and copies into the units that a split must keep whole."""
+"""Joins samples, copies and frames into the units that a split must keep whole."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from texsense.classifiers.duplicates import fingerprints, near_duplicates
-from texsense.classifiers.examples import TrainingSet
+from texsense.classifiers.examples import Example, TrainingSet
+from texsense.classifiers.frames import filming_order, overlapping_frames
 from texsense.classifiers.layouts import KTH
 from texsense.errors import TexsenseError
 from texsense.features.cache import Vector
@@ -31,9 +32,11 @@ class _Unions:
             key = parent
         return key
 
-    def join(self, first: str, second: str) -> None:
+    def join(self, first: str, second: str) -> bool:
+        """Whether they were apart."""
         lower, higher = sorted((self.find(first), self.find(second)))
         self._parents[higher] = lower
+        return lower != higher
 
 
 def assign_units(
@@ -59,18 +62,39 @@ def assign_units(
             unions.join(digest, f"class {example.label}")
 
     # A copy under another label can't raise a score, so only classmates are compared.
-    joined = 0
+    copies = frames = 0
     for done, prints in enumerate(by_class.values()):
         on_progress(done, len(by_class))
-        digests = list(prints)
-        for row, twins in near_duplicates(np.stack(list(prints.values()))):
-            units = {unions.find(digests[each]) for each in (row, *twins)}
-            joined += len(units) > 1
-            for unit in units:
-                unions.join(digests[row], unit)
-    if joined:
+        copies += _join_copies(unions, prints)
+        frames += _join_frames(unions, prints, images.examples)
+    if copies:
         images.notes.append(
-            f"Found {counted(joined, 'near-duplicate')}. Copies stay on one side of every split."
+            f"Found {counted(copies, 'near-duplicate')}. Copies stay on one side of every split."
+        )
+    if frames:
+        images.notes.append(
+            f"Found {counted(frames, 'image')} overlapping the one before, as a video's frames "
+            "do. They stay on one side of every split."
         )
     for digest, example in images.examples.items():
         images.examples[digest] = replace(example, unit=unions.find(digest))
+
+
+def _join_copies(unions: _Unions, prints: Mapping[str, Vector]) -> int:
+    digests = list(prints)
+    return sum(
+        max(unions.join(digests[row], digests[twin]) for twin in twins)
+        for row, twins in near_duplicates(np.stack(list(prints.values())))
+    )
+
+
+def _join_frames(
+    unions: _Unions, prints: Mapping[str, Vector], examples: Mapping[str, Example]
+) -> int:
+    """Among images of no known sample: where samples are named, frames lie within them."""
+    loose = [digest for digest in prints if not examples[digest].sample]
+    if not loose:
+        return 0
+    loose.sort(key=lambda digest: filming_order(examples[digest].file))
+    pairs = overlapping_frames(np.stack([prints[digest] for digest in loose]))
+    return sum(unions.join(loose[first], loose[second]) for first, second in pairs)

@@ -7,7 +7,8 @@ from typing import get_args
 import pytest
 
 from texsense.classifiers.examples import Example, TrainingSet
-from texsense.classifiers.layouts import known_data_set, samples_in, split_in
+from texsense.classifiers.layouts import known_data_set, split_in
+from texsense.classifiers.samples import samples_in
 from texsense.errors import BadInput
 from texsense.evaluation.accuracy.options import Options, Protocol
 from texsense.evaluation.accuracy.protocols import make_plan

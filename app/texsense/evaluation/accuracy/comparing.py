@@ -91,7 +91,7 @@ def _comparison(
         verdict = "too few folds"
         reading = (
             f"With {counted(len(differences), 'split')} there are too few folds for the test to "
-            f"tell; it needs {needed}"
+            f"tell; it needs {needed}. Ask for more folds, if there are samples enough"
         )
     elif adjusted < LEVEL:
         verdict = "first" if difference > 0 else "second"

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from texsense.classifiers.examples import Example, TrainingSet
 from texsense.classifiers.layouts import DTD, FMD, GTOS, KTH, SOIL
+from texsense.classifiers.notes import HOW_TO_GIVE_SAMPLES
 from texsense.classifiers.splits import Fold, make_folds, untested_classes
 from texsense.errors import BadInput
 from texsense.evaluation.accuracy.fixed_splits import given_splits, sample_splits, without_leaks
@@ -40,6 +41,10 @@ class Plan:
     description: str
     rounds: list[Round]
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def most_trained(self) -> int:
+        return max(len(each.fold.train) for each in self.rounds)
 
 
 def make_plan(images: TrainingSet, examples: Sequence[Example], options: Options) -> Plan:
@@ -104,11 +109,11 @@ def _drawn(name: str, examples: Sequence[Example], options: Options, origin: str
         named = listed([quoted(label) for label in untested])
         if len(set(labels)) - len(untested) < 2:
             raise BadInput(
-                f"There is only one sample of {named}, counting copies and the images of one "
-                "subfolder as one. A test on the very sample that was trained on tells nothing.",
+                f"There is only one sample of {named}, counting copies, a video's frames and the "
+                "images of one subfolder as one. A test on the very sample that was trained on "
+                "tells nothing.",
                 field=origin,
-                mend="Give each class two samples or more, each in a subfolder or named in a "
-                "table's sample column. Images of separate things need no subfolder.",
+                mend=HOW_TO_GIVE_SAMPLES,
             )
         plan.notes.append(f"With a single sample, {named} was trained on but never tested.")
     if len(folds) < wanted:

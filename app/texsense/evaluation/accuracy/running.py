@@ -12,8 +12,9 @@ import numpy as np
 
 from texsense.classifiers.described import Described, describe
 from texsense.classifiers.examples import Example, TrainingSet
-from texsense.classifiers.fitting import fit, predict, seconds_per_image
+from texsense.classifiers.fitting import fit, predict, seconds_per_image, tunings_in_fit
 from texsense.classifiers.method import Recipe
+from texsense.classifiers.notes import notes_on_samples
 from texsense.errors import BadInput, Conflict
 from texsense.evaluation.accuracy.comparing import compare
 from texsense.evaluation.accuracy.options import Options
@@ -26,7 +27,8 @@ from texsense.runtime.jobs.context import JobContext
 from texsense.runtime.library import Library
 
 _TIMED_IMAGES = 16
-_TOO_GOOD = 0.99
+# With fewer, chance alone gives a calibration error of about 0.03 or more.
+_ENOUGH_ANSWERS = 400
 
 
 def run_recipes(
@@ -49,6 +51,7 @@ def run_recipes(
         raise
     _require_unchanged(job, examples, plan)
     for recipe in recipes:  # so that the last recipe doesn't fail after hours spent on the first
+        recipe.check_size(plan.most_trained)
         for network in recipe.networks:
             job.progress(f"Getting the weights of {network.backbone}")
             _ = backbone_pool(library.settings).extractor(network.spec(weights)).weights_digest
@@ -100,7 +103,14 @@ def _trials(
     weights: Path | None,
 ) -> list[Trial]:
     readers = {example.digest: example.read for example in examples}
-    with describe(library, recipe, readers, weights=weights, on_progress=job.progress) as described:
+    with describe(
+        library,
+        recipe,
+        readers,
+        weights=weights,
+        training_images=plan.most_trained,
+        on_progress=job.progress,
+    ) as described:
         for example in examples:  # leaving it out for one recipe would spoil the pairing
             if error := described.failed.get(example.digest):
                 raise BadInput(f"{example.file}: {error.cause}", field="file", mend=error.mend)
@@ -109,7 +119,10 @@ def _trials(
             # One steady bar over the splits, which a fit's own reports only check for a cancel.
             report = partial(job.progress, f"Testing {recipe.name}", done, len(plan.rounds))
             report()
-            if not recipe.learner:
+            if recipe.learner:
+                a_split = tunings_in_fit(recipe, calibrate=options.calibrate)
+                described.tunings_left = a_split * (len(plan.rounds) - done)
+            else:
                 described.on_progress = partial(_regardless, report)
             work = partial(_trial, described, examples, each, options.calibrate, timed=not done)
             trials.append(job.step(work))
@@ -156,11 +169,7 @@ def _notes(
             f"This is a subset: {len(used):,} of {len(images.examples):,} images, at most "
             f"{options.subset} a class. Its figures can't be compared with those of the whole set."
         )
-    if max(each.accuracy for each in results) >= _TOO_GOOD and not any(e.sample for e in used):
-        notes.append(
-            "A score this high often means that several images show one physical sample. If "
-            "they do, give each sample a subfolder within its class, and run this again."
-        )
+    notes += notes_on_samples(used, max(each.accuracy for each in results))
     if len(results) > 2:
         notes.append(
             "The best of several scores owes something to luck. A recipe's own [grid] chooses "
@@ -168,4 +177,9 @@ def _notes(
         )
     if not options.calibrate:
         notes.append("Probabilities were not calibrated here, as a trained model's are.")
+    elif (tested := sum(map(sum, results[0].confusion))) < _ENOUGH_ANSWERS:
+        notes.append(
+            f"The calibration error rests on {tested} answers. So few overstate it: on 200, "
+            "exact probabilities score about 0.04."
+        )
     return notes

@@ -6,7 +6,7 @@ from typing import Any, TypedDict
 import numpy as np
 from numpy.typing import NDArray
 
-from texsense.classifiers.calibration import calibration_error
+from texsense.classifiers.calibration import bins_of, calibration_error
 from texsense.classifiers.examples import Example
 from texsense.classifiers.method import Recipe
 from texsense.evaluation.accuracy.outcome import (
@@ -16,7 +16,6 @@ from texsense.evaluation.accuracy.outcome import (
     RecipeResult,
 )
 
-_BINS = 10
 _PAIRS = 4
 _MISTAKES_SHOWN = 3
 _RIGHT_SHOWN = 2
@@ -85,7 +84,7 @@ def score(recipe: Recipe, examples: Sequence[Example], trials: Sequence[Trial]) 
 
 
 def _reliability(confidence: Floats, right: NDArray[np.bool_]) -> list[ConfidenceBin]:
-    places = np.minimum((confidence * _BINS).astype(int), _BINS - 1)
+    places = bins_of(confidence)
     return [
         ConfidenceBin(
             confidence=confidence[inside].mean(), accuracy=right[inside].mean(), count=inside.sum()
