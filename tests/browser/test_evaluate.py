@@ -1,31 +1,56 @@
-"""One server and its worker: the page, and the commands beside it."""
+import socket
+from concurrent.futures import ThreadPoolExecutor
 
-import json
-
+import httpx
+import pytest
+import uvicorn
 from playwright.sync_api import expect
 
-from tests.browser.actions import add_textures, button
-from tests.evaluation.retrieval.panel import NAMES, answers, as_csv, ratings_table, rows_of
-from tests.support import cli_json
+from tests.browser.actions import button
+from tests.evaluation.retrieval.panel import as_csv, evaluate, rated_library, rows_of
+from tests.support import TOKEN, InlineJob, Server, wait_for
+from texsense.runtime.jobs.records import get_job, update_job
+from texsense.runtime.library import Library
+from texsense.runtime.settings import Settings
+from texsense.web.app import create_app
+from texsense.workflows.evaluating import run_evaluation
 
 
-def test_evaluating_and_judging(page, server, library_folder, tmp_path):
+@pytest.fixture(scope="module")
+def library(library_folder):
+    opened = Library(Settings(data_dir=library_folder, token=TOKEN))
+    yield opened
+    opened.close()
+
+
+@pytest.fixture(scope="module")
+def server(library):
+    """In this process and with no worker, which saves starting two more."""
+    served = uvicorn.Server(uvicorn.Config(create_app(library), lifespan="off", log_config=None))
+    listener = socket.create_server(("127.0.0.1", 0))
+    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+    headers = {"Authorization": f"Bearer {TOKEN}"}
+    with ThreadPoolExecutor() as thread, httpx.Client(base_url=url, headers=headers) as client:
+        thread.submit(served.run, [listener])
+        try:
+            wait_for(lambda: served.started)
+            yield Server(url, TOKEN, client, None)
+        finally:
+            served.should_exit = True
+
+
+def test_evaluating_and_judging(page, server, library, tmp_path):
     page.goto("/evaluate")
     expect(page.get_by_text("No evaluations yet")).to_be_visible()
     button(page, "Evaluate").click()
     expect(page.get_by_role("alert")).to_contain_text("has no ratings")
 
-    add_textures(server, "lab", NAMES)
-    table = {"file": ("art.csv", ratings_table(answers()))}
-    assert server.client.post("/ratings?scale=1-6", files=table).is_success
-    options = ["--group", "art", "--method", "glcm,lbp", "-o", tmp_path / "all.json"]
-    found = cli_json(library_folder, "evaluate", *options)
-    assert list(found["methods"]) == ["perceptual", "glcm", "lbp", "chance"]
-    assert json.loads((tmp_path / "all.json").read_text())["methods"] == found["methods"]
-
+    found = evaluate(rated_library(library, tmp_path), methods=["estimates", "lbp"], splits=2)
     page.reload()
     row = page.get_by_role("region", name="PAP by method").get_by_role("row", name="LBP")
     expect(row).to_contain_text(f"{100 * found['methods']['lbp']['pap']['5']:.1f}")
+    halved = page.get_by_role("region", name="among half").get_by_role("row", name="Chance")
+    expect(halved).to_contain_text(f"{100 * found['halved']['chance']['pap']['5']:.1f}")
     expect(page.get_by_alt_text("as a chart")).not_to_have_js_property("naturalWidth", 0)
     hits = page.get_by_role("region", name="Hits")
     expect(hits.get_by_role("img")).to_have_count(1 + 3 * 5)
@@ -37,9 +62,15 @@ def test_evaluating_and_judging(page, server, library_folder, tmp_path):
     page.get_by_label("K", exact=True).fill("2")
     for method in ("estimates", "glcm", "hog", "vgg16", "resnet50"):
         page.get_by_label(method, exact=True).uncheck()
-    button(page, "Evaluate").click()
+    with page.expect_response(lambda answer: answer.status == 202) as started:
+        button(page, "Evaluate").click()
+    job = get_job(library, started.value.json()["id"])
+    params = job.params["options"] | {"stimulus_size": 64}
+    update_job(
+        library, job.id, status="done", result=run_evaluation(library, InlineJob(), options=params)
+    )
     judging = page.get_by_role("region", name="Judging")
-    expect(judging).to_contain_text("/participate/", timeout=120_000)
+    expect(judging).to_contain_text("/participate/")
     expect(hits.get_by_text("Missing")).to_have_count(3 * 2)
     sheet = rows_of(server.client.get("/evaluations/2/sheet").content)
     (tmp_path / "sheet.csv").write_bytes(as_csv([row | {"meets": "yes"} for row in sheet]))
