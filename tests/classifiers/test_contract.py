@@ -51,6 +51,8 @@ def shrunk(recipe):
             table["pooling"] = [each for each in table["pooling"] if each != "class"] or ["mean"]
         if table.get("fine_tuning"):
             table["fine_tuning"]["epochs"] = 1
+    if tables["head"]["kind"] == "mlp":
+        tables["head"] |= {"epochs": 10, "learning_rate": 0.01}
     first_values = {
         key: values[: 2 if at == 0 else 1] for at, (key, values) in enumerate(recipe.grid.items())
     }

@@ -1,3 +1,4 @@
+import hashlib
 import json
 import re
 
@@ -6,10 +7,11 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+from tests.classifiers import tiny
 from tests.support import InlineJob, import_path, run_cli, write_images
 from texsense.classifiers.recipes import Recipe
 from texsense.cli.benchmarking import stored
-from texsense.errors import Conflict
+from texsense.errors import Conflict, TooLarge
 from texsense.evaluation.accuracy import running
 from texsense.evaluation.accuracy.options import Options
 from texsense.evaluation.results import list_results
@@ -17,6 +19,7 @@ from texsense.runtime.jobs.context import JobCancelled
 from texsense.runtime.jobs.records import get_job
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
+from texsense.vision.reducers import kernels
 from texsense.workflows.benchmarking import benchmark_request, run_benchmark
 
 # Every kind of fitted part but an encoder: scaler, supervised reducer, head and grid.
@@ -50,13 +53,13 @@ def grains(each, top=""):
     return {f"{top}{label}/{n}.png": grain for label, grain in kinds.items() for n in range(each)}
 
 
-def benchmark(library, images, job=None, **options):
-    request = benchmark_request(images, [RECIPE], Options(**options))
+def benchmark(library, images, job=None, recipe=RECIPE, weights=None, **options):
+    request = benchmark_request(images, [recipe], Options(**options), weights=weights)
     return run_benchmark(library, job or InlineJob(), **request.params)
 
 
 def test_true_labels_score_high_and_shuffled_ones_score_chance(plain_library, tmp_path):
-    files = grains(30)
+    files = grains(20)
     folder = write_grains(tmp_path / "set", files)
     assert benchmark(plain_library, folder, folds=3)["accuracy"] > 0.95
     labels = np.random.default_rng(0).permutation([file.split("/")[0] for file in files])
@@ -65,9 +68,14 @@ def test_true_labels_score_high_and_shuffled_ones_score_chance(plain_library, tm
     assert 0.3 < benchmark(plain_library, folder / "shuffled.csv", folds=3)["accuracy"] < 0.7
 
 
-def test_other_test_images_change_no_fitted_part(plain_library, tmp_path, monkeypatch):
-    fits, fit = [], running.fit
-    monkeypatch.setattr(running, "fit", lambda *a, **k: fits.append(fit(*a, **k)) or fits[-1])
+@pytest.fixture
+def fits(monkeypatch):
+    made, fit = [], running.fit
+    monkeypatch.setattr(running, "fit", lambda *a, **k: made.append(fit(*a, **k)) or made[-1])
+    return made
+
+
+def test_other_test_images_change_no_fitted_part(plain_library, tmp_path, fits):
     folder = write_grains(tmp_path / "set", grains(6, "train/") | grains(2, "test/"))
     before = benchmark(plain_library, folder)
     swapped = {file: 60 - grain for file, grain in grains(3, "test/").items()}
@@ -77,6 +85,39 @@ def test_other_test_images_change_no_fitted_part(plain_library, tmp_path, monkey
     assert {"reducer0", "reducer1", "head"} <= first.tensors.keys()
     np.testing.assert_equal(first.tensors, second.tensors)
     assert (first.chosen, first.reading) == (second.chosen, second.reading)
+
+
+def test_other_test_images_change_no_tuned_network_and_no_dictionary(plain_library, tmp_path, fits):
+    network = {"kind": "feature-map", "backbone": tiny.BACKBONE, "layers": [1], "size": 32}
+    recipe = Recipe(
+        name="tuned",
+        descriptor=network | {"grid": 2, "fine_tuning": {"epochs": 1}},
+        encoder={"kind": "fisher", "words": 2, "pyramid": [1]},
+        head={"kind": "ridge"},
+    )
+    weights = tiny.write_weights(tmp_path / "w.safetensors")
+    folder = write_grains(tmp_path / "set", grains(2, "train/"))
+    for seed in 1, 2:
+        write_grains(folder, grains(seed, "test/"), seed)
+        benchmark(plain_library, folder, recipe=recipe, weights=weights, calibrate=False)
+    first, second = fits
+    assert first.tensors["encoder"]
+    np.testing.assert_equal(first.tensors, second.tensors)
+    digests = [each.tuned.extractor.weights_digest for each in fits]
+    assert digests[0] == digests[1] != hashlib.sha256(weights.read_bytes()).hexdigest()
+
+
+def test_a_kernels_limit_counts_training_images_and_stops_all_recipes_at_once(
+    plain_library, tmp_path, monkeypatch, fits
+):
+    monkeypatch.setattr(kernels, "MOST_KERNEL_IMAGES", 4)
+    svm = Recipe(name="svm", descriptor=RECIPE.descriptors, head={"kind": "svm"})
+    folder = write_grains(tmp_path / "set", grains(4))
+    request = benchmark_request(folder, [RECIPE, svm], Options(folds=4))
+    with pytest.raises(TooLarge):
+        run_benchmark(plain_library, InlineJob(), **request.params)
+    assert fits == []
+    assert benchmark(plain_library, folder, recipe=svm, folds=2, calibrate=False)["images"] == 8
 
 
 def test_dtd_is_tested_on_its_lists_from_either_folder(plain_library, tmp_path):
