@@ -10,6 +10,8 @@ from tests.support import TOKEN
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
 from texsense.runtime.tokens.named import create_token
+from texsense.runtime.tokens.owner import owner_token
+from texsense.web.access import AccessPolicy
 from texsense.web.app import create_app
 from texsense.web.routes.pages import PAGES
 
@@ -47,11 +49,14 @@ LOCAL = OPEN | SEARCH | CLASSIFY | {"GET /metrics"}
 TOKENS = {"GET /tokens", "POST /tokens", "DELETE /tokens/{name:path}"}
 
 
-@pytest.fixture
-def visit(tmp_path):
+@pytest.fixture(scope="module")
+def visit(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("data")
+    app = create_app(Library(Settings(data_dir=folder)))  # once, since its routes are slow to build
+
     def make(url="http://localhost:8000", *, loopback=True, headers=None, **settings):
-        library = Library(Settings(data_dir=tmp_path, token=TOKEN, **settings))
-        app = create_app(library, bound_to_loopback=loopback)
+        library = Library(Settings(data_dir=folder, **settings))
+        app.state.policy = AccessPolicy(library, TOKEN, loopback)
         return TestClient(app, base_url=url, headers=headers, raise_server_exceptions=False)
 
     return make
@@ -129,6 +134,6 @@ def test_the_sign_in_link_sets_a_cookie_that_other_sites_cannot_use(visit):
 
 
 def test_a_token_is_made_once_and_kept_private(tmp_path):
-    tokens = {create_app(Library(Settings(data_dir=tmp_path))).state.policy.token for _ in range(2)}
+    tokens = {owner_token(Settings(data_dir=tmp_path)) for _ in range(2)}
     assert tokens == {(tmp_path / "token").read_text()}
     assert (tmp_path / "token").stat().st_mode & 0o077 == 0

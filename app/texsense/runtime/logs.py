@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 import traceback
 from collections.abc import Callable, Iterator
@@ -48,7 +49,11 @@ def start_logging(settings: Settings) -> None:
 def run_with_logging(main: Callable[..., None], pipe: Connection, settings: Settings) -> None:
     """For a child process, which inherits no handlers."""
     start_logging(settings)
-    main(pipe, settings)
+    try:
+        main(pipe, settings)
+    except Exception:
+        logging.getLogger(__name__).exception("The worker failed")
+        os._exit(1)  # its threads would keep it alive, and so from being restarted
 
 
 def _account_of(error: BaseException) -> Iterator[str]:

@@ -22,6 +22,8 @@ PREFIX = "txs_"
 TokenAccess = Literal["read-only", "full"]
 
 _SHOWN = tokens.c["name", "access", "created_at"]
+_BY_TOKEN = sa.select(tokens.c.access).where(tokens.c.token_digest == sa.bindparam("digest"))
+_BY_COOKIE = sa.select(tokens.c.access).where(tokens.c.cookie_digest == sa.bindparam("digest"))
 
 
 class Token(BaseModel):
@@ -70,11 +72,9 @@ def revoke_token(library: Library, name: str) -> Token:
 
 def access_of(library: Library, secret: str, *, is_cookie: bool) -> TokenAccess | None:
     """Never cached, so a revocation holds at once in every process."""
-    column = tokens.c.cookie_digest if is_cookie else tokens.c.token_digest
-    with library.database.read() as connection:
-        access: TokenAccess | None = connection.scalar(
-            sa.select(tokens.c.access).where(column == _digest(secret))
-        )
+    query = _BY_COOKIE if is_cookie else _BY_TOKEN
+    with library.database.engine.connect() as connection:  # one query needs no snapshot
+        access: TokenAccess | None = connection.scalar(query, {"digest": _digest(secret)})
     return access
 
 
