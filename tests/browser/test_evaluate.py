@@ -1,45 +1,14 @@
-import socket
-from concurrent.futures import ThreadPoolExecutor
-
-import httpx
-import pytest
-import uvicorn
 from playwright.sync_api import expect
 
 from tests.browser.actions import button
+from tests.browser.workerless import library, server  # noqa: F401
 from tests.evaluation.retrieval.panel import as_csv, evaluate, rated_library, rows_of
-from tests.support import TOKEN, InlineJob, Server, wait_for
+from tests.support import InlineJob
 from texsense.runtime.jobs.records import get_job, update_job
-from texsense.runtime.library import Library
-from texsense.runtime.settings import Settings
-from texsense.web.app import create_app
 from texsense.workflows.evaluating import run_evaluation
 
 
-@pytest.fixture(scope="module")
-def library(library_folder):
-    opened = Library(Settings(data_dir=library_folder, token=TOKEN))
-    yield opened
-    opened.close()
-
-
-@pytest.fixture(scope="module")
-def server(library):
-    """In this process and with no worker, which saves starting two more."""
-    served = uvicorn.Server(uvicorn.Config(create_app(library), lifespan="off", log_config=None))
-    listener = socket.create_server(("127.0.0.1", 0))
-    url = f"http://127.0.0.1:{listener.getsockname()[1]}"
-    headers = {"Authorization": f"Bearer {TOKEN}"}
-    with ThreadPoolExecutor() as thread, httpx.Client(base_url=url, headers=headers) as client:
-        thread.submit(served.run, [listener])
-        try:
-            wait_for(lambda: served.started)
-            yield Server(url, TOKEN, client, None)
-        finally:
-            served.should_exit = True
-
-
-def test_evaluating_and_judging(page, server, library, tmp_path):
+def test_evaluating_and_judging(page, server, library, tmp_path):  # noqa: F811
     page.goto("/evaluate")
     expect(page.get_by_text("No evaluations yet")).to_be_visible()
     button(page, "Evaluate").click()

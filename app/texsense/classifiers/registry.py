@@ -44,7 +44,7 @@ def find_model(library: Library, name: str | None, version: int | None = None) -
 
 
 def read_files(library: Library, model: Model) -> dict[str, bytes]:
-    return {file: library.store.read(_key(model.id, file)) for file in model.files}
+    return {file: library.store.read(model_file_key(model.id, file)) for file in model.files}
 
 
 def save_model(
@@ -57,7 +57,7 @@ def save_model(
 ) -> Model:
     """Adds a version. Only a name's first version is served without being asked for."""
     for file, content in files.items():
-        library.store.write(_key(job_id, file), content)
+        library.store.write(model_file_key(job_id, file), content)
     with library.database.write() as connection:
         first = {"name": name, "served_version": 1, "last_version": 0}
         connection.execute(insert_or_ignore(connection, models).values(first))
@@ -101,7 +101,7 @@ def delete_model(library: Library, name: str, version: int | None = None) -> lis
             connection.execute(sa.delete(models).where(models.c.name == name))
     for model in doomed:
         for file in model.files:
-            library.store.delete(_key(model.id, file))
+            library.store.delete(model_file_key(model.id, file))
         if model.weights_key:
             release_weights(library, model.weights_key)
     return doomed
@@ -164,5 +164,5 @@ def _select(connection: sa.Connection, condition: sa.ColumnElement[bool]) -> lis
     ]
 
 
-def _key(model_id: str, file: str) -> str:
+def model_file_key(model_id: str, file: str) -> str:
     return f"models/{model_id}/{file}"

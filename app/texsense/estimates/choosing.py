@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
+from scipy import special
 
 from texsense.estimates.predictor import Check, Floats, block_shares, widening
 from texsense.ratings.attributes import HIGHEST, LOWEST
@@ -99,13 +99,13 @@ def _replaces(model: Model, simpler: Sequence[Model], means: Floats) -> bool:
     """Smaller errors are not enough: on pure noise a constant has them, and it can't rank."""
     if not _follows(model, means, _LUCK_OF_SIGNAL_AGAINST_A_BASE):
         return False
-    needed = stats.t.isf(_LUCK_OF_GAIN, len(means) - 1) / np.sqrt(len(means))
+    needed = special.stdtrit(len(means) - 1, 1 - _LUCK_OF_GAIN) / np.sqrt(len(means))
     gains = (_errors(other, means) - _errors(model, means) for other in simpler)
     return all(gain.mean() > needed * gain.std(ddof=1) for gain in gains)
 
 
 def _follows(model: Model, means: Floats, luck: float) -> bool:
-    needed = np.tanh(stats.norm.isf(luck) / np.sqrt(len(means) - 3))
+    needed = np.tanh(special.ndtri(1 - luck) / np.sqrt(len(means) - 3))
     return bool((_correlation(model.held_out, means) or 0) > needed)
 
 

@@ -4,9 +4,9 @@ export class ApiError extends Error {
     Object.assign(this, { status, field, mend });
   }
 
-  /** The server is down or still starting, so the same request may work in a moment. */
+  /** The server is down, starting or busy, so the same request may work in a moment. */
   get passing() {
-    return this.status === 0 || this.status > 500;
+    return [0, 429].includes(this.status) || this.status > 500;
   }
 }
 

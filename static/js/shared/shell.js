@@ -62,7 +62,7 @@ function accountControls(session) {
   const signIn = () => openDialog("prompt", "Sign in", signInForm());
   return [
     session.demo && el("span.badge", {}, "Demo library"),
-    session.signed_in
+    session.signed_in || session.read_only
       ? button("Sign out", signOut, ".quiet.small")
       : button("Sign in", signIn, ".quiet.small"),
   ];

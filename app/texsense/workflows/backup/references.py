@@ -10,6 +10,7 @@ from texsense.catalog.files import original_key, rendition_key
 from texsense.catalog.pbr import MAIN
 from texsense.catalog.renditions import PREVIEW_SIDE, THUMBNAIL_SIDE
 from texsense.catalog.tables import collections, folders, texture_files, textures
+from texsense.classifiers.registry import model_file_key
 from texsense.classifiers.tables import model_versions
 from texsense.ratings.means import is_rated
 from texsense.studies.stimuli import stimulus_key
@@ -42,7 +43,7 @@ def references(connection: sa.Connection) -> Iterator[Reference]:
     for row in streamed(connection, sa.select(*study_stimuli.c["id", "token", "name"])):
         yield Reference(stimulus_key(row.token), str(row.id), f"a study's copy of {row.name}")
     for row in streamed(connection, sa.select(model_versions)):
-        keys = [f"models/{row.id}/{file}" for file in row.files]
+        keys = [model_file_key(row.id, file) for file in row.files]
         for key in filter(None, [*keys, row.weights_key]):
             yield Reference(key, row.id, f"{key}, of the model {row.name}")
 
