@@ -48,4 +48,5 @@ def _properties(first: NDArray[np.intp], second: NDArray[np.intp]) -> list[float
     variance = shares @ (_LEVELS - shares @ _LEVELS) ** 2
     correlation = 1 - contrast / (2 * variance) if variance else 1.0
     energy = np.sqrt(second_moment)
-    return [contrast, gaps @ _LEVELS, gaps @ _HOMOGENEITY, energy, correlation, second_moment]
+    properties = contrast, gaps @ _LEVELS, gaps @ _HOMOGENEITY, energy, correlation, second_moment
+    return [float(value) for value in properties]
