@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from scipy.special import softmax
@@ -22,17 +24,35 @@ def scores(head, data, new):
 @SHAPES
 def test_logistic_regression_is_scikit_learns(shape):
     data, new = clusters(*shape, apart=0.4), clusters(*shape, seed=1, apart=0.4)
-    theirs = make_pipeline(StandardScaler(), LogisticRegression(C=0.5, tol=1e-9, max_iter=999))
+    head = LogisticRegression(C=0.5, tol=1e-9, max_iter=999, class_weight="balanced")
+    theirs = make_pipeline(StandardScaler(), head)
     expected = theirs.fit(exact(data), data.targets).predict_proba(exact(new))
     np.testing.assert_allclose(softmax(scores(Logistic(c=0.5), data, new), 1), expected, atol=2e-3)
 
 
-@pytest.mark.parametrize("shape", [(60, 8), (30, 2500)], ids=["tall", "wide"])
-def test_ridge_is_scikit_learns(shape):
+@pytest.mark.parametrize(("shape", "weights"), [((60, 8), "balanced"), ((30, 2500), None)])
+def test_ridge_is_scikit_learns(shape, weights):
     data, new = clusters(*shape), clusters(*shape, seed=1)
-    theirs = make_pipeline(StandardScaler(), RidgeClassifier(alpha=0.3 * shape[1]))
+    theirs = make_pipeline(StandardScaler(), RidgeClassifier(0.3 * shape[1], class_weight=weights))
     expected = theirs.fit(exact(data), data.targets).decision_function(exact(new))
-    np.testing.assert_allclose(scores(Ridge(alpha=0.3), data, new), expected, atol=1e-4)
+    ours = scores(Ridge(alpha=0.3, balanced=bool(weights)), data, new)
+    np.testing.assert_allclose(ours, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", [Ridge, Logistic, partial(Svm, kernel="rbf")])
+def test_balance_helps_a_small_class_and_changes_nothing_for_even_ones(kind):
+    data, new = (clusters(160, 200, seed=seed, apart=0.35) for seed in (0, 1))
+
+    def both(*sizes):
+        rows = np.concatenate(
+            [np.flatnonzero(data.targets == at)[:n] for at, n in enumerate(sizes)]
+        )
+        part = Labelled(data.features[rows], data.targets[rows])
+        return (scores(kind(balanced=balanced), part, new) for balanced in (True, False))
+
+    np.testing.assert_array_equal(*both(9, 9, 9))
+    balanced, plain = (np.mean(each.argmax(1) == new.targets) for each in both(40, 40, 5))
+    assert balanced > plain
 
 
 @SHAPES

@@ -30,10 +30,12 @@ def kernel_matrix(kernel, left, right):
 @pytest.mark.parametrize("classes", [2, 4])
 def test_scores_are_scikit_learns(kernel, against, classes):
     data, new = histograms(50, classes, seed=0), histograms(300, classes, seed=1)
-    head = Svm(kernel=kernel, against=against, c=3, gamma=2)
+    head = Svm(kernel=kernel, against=against, c=3, gamma=2, balanced=against == "one")
     ours = head.scores(head.fit(data), new.features)
 
-    machine = SVC(C=3, kernel="precomputed")
+    counts = np.bincount(data.targets)
+    costs = dict(enumerate(counts.max() / counts)) if head.balanced else None
+    machine = SVC(C=3, kernel="precomputed", class_weight=costs)
     theirs = machine if against == "one" else OneVsRestClassifier(machine)
     theirs.fit(kernel_matrix(kernel, exact(data), exact(data)), data.targets)
     expected = theirs.decision_function(kernel_matrix(kernel, exact(new), exact(data)))

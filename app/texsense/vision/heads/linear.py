@@ -6,9 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
+from texsense.vision.heads.balance import BalancedHead
 from texsense.vision.parts import Head, Labelled, Tensors
 from texsense.vision.reducers.scatter import discriminants
 from texsense.vision.reducers.span import Floats, Span, apply_affine, solve_damped
+
+# Ridge shrinks the scores of a class of n images by about n / (n + this).
+_SHRINKING_IMAGES = 2
 
 
 class LinearHead(Head, frozen=True):
@@ -18,7 +22,7 @@ class LinearHead(Head, frozen=True):
         return apply_affine(tensors, features)
 
 
-class Logistic(LinearHead, frozen=True):
+class Logistic(LinearHead, BalancedHead, frozen=True):
     """Multinomial logistic regression."""
 
     kind: Literal["logistic"] = "logistic"
@@ -30,7 +34,8 @@ class Logistic(LinearHead, frozen=True):
         from scipy.special import log_softmax
 
         span = Span(data.features, standardize=self.standardize)
-        rows, members = span.coordinates, np.eye(data.classes)[data.targets]
+        rows, shares = span.coordinates, self.row_weights(data)[:, None]
+        members = np.eye(data.classes)[data.targets] * shares
         # Weights and biases then curve alike, whatever the features' unit.
         unit = np.sqrt(np.square(rows).mean() + 1 / (self.c * len(rows)))
 
@@ -38,7 +43,7 @@ class Logistic(LinearHead, frozen=True):
             table = flat.reshape(-1, data.classes)
             weights, bias = table[:-1] / unit, table[-1]
             logs = log_softmax(rows @ weights + bias, axis=1)
-            errors = np.exp(logs) - members
+            errors = np.exp(logs) * shares - members
             slopes = np.vstack([(rows.T @ errors + weights / self.c) / unit, errors.sum(axis=0)])
             value = np.vdot(weights, weights) / (2 * self.c) - np.vdot(logs, members)
             return float(value), slopes.ravel()
@@ -50,7 +55,7 @@ class Logistic(LinearHead, frozen=True):
         return span.affine(table[:-1] / unit, table[-1])
 
 
-class Ridge(LinearHead, frozen=True):
+class Ridge(LinearHead, BalancedHead, frozen=True):
     """Least squares on targets of 1 and -1, with an L2 penalty."""
 
     kind: Literal["ridge"] = "ridge"
@@ -63,10 +68,24 @@ class Ridge(LinearHead, frozen=True):
 
     def fit(self, data: Labelled) -> Tensors:
         span = Span(data.features, standardize=self.standardize)
-        rows, targets = span.coordinates, 2 * np.eye(data.classes)[data.targets] - 1
-        products, bias = rows.T @ rows, targets.mean(axis=0)
-        penalty = self.alpha * (np.trace(products) / len(rows) or 1)
-        return span.affine(solve_damped(products, penalty, rows.T @ (targets - bias)), bias)
+        rows, members = span.coordinates, np.eye(data.classes)[data.targets]
+        penalty = self.alpha * (np.vdot(rows, rows) / len(rows) or 1)
+        shares = self.row_weights(data)
+        centre, level = shares @ rows / len(rows), shares @ members / len(rows)
+        roots = np.sqrt(shares)[:, None]
+        rows = rows - centre
+        rows *= roots
+        weights = solve_damped(rows.T @ rows, penalty, rows.T @ (roots * (members - level)))
+        gain = 2 * self._lift(data)
+        return span.affine(weights * gain, (level - centre @ weights) * gain - 1)
+
+    def _lift(self, data: Labelled) -> Floats:
+        """With more features than images, any weights fit every image, and so do little."""
+        images, width = data.features.shape
+        if not self.balanced or width <= images:
+            return np.ones(data.classes)
+        lift = 1 + _SHRINKING_IMAGES / np.bincount(data.targets)
+        return np.asarray(lift / lift.min())
 
 
 class ShrinkageLda(LinearHead, frozen=True):

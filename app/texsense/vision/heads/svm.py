@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from texsense.vision.parts import Head, Labelled, Tensors
+from texsense.vision.heads.balance import BalancedHead
+from texsense.vision.parts import Labelled, Tensors
 from texsense.vision.reducers.kernels import (
     check_kernel_size,
     chi_squared_distances,
@@ -19,7 +20,7 @@ _MOST_ITERATIONS = 10_000_000
 _ROWS_AT_ONCE = 256
 
 
-class Svm(Head, frozen=True):
+class Svm(BalancedHead, frozen=True):
     """Support vector machines with a linear, RBF or chi-squared kernel."""
 
     kind: Literal["svm"] = "svm"
@@ -46,7 +47,7 @@ class Svm(Head, frozen=True):
         scaled = scale(data.features, standardize=False)
         kernel, unit = self._training_kernel(scaled)
         if self.against == "one":
-            machines = self._machine(kernel, data.targets)
+            machines = self._machine(kernel, data.targets, data)
             rows = machines.support_
             # scikit-learn turns LIBSVM's signs round when there are two classes.
             sign = -1 if data.classes == 2 else 1
@@ -102,16 +103,19 @@ class Svm(Head, frozen=True):
     def _against_rest(self, kernel: Floats, data: Labelled) -> tuple[Floats, Floats]:
         amounts, bias = np.zeros((len(kernel), data.classes)), np.zeros(data.classes)
         for target in range(data.classes):
-            machine = self._machine(kernel, data.targets == target)
+            machine = self._machine(kernel, data.targets == target, data)
             amounts[machine.support_, target] = machine.dual_coef_[0]
             bias[target] = machine.intercept_[0]
             data.on_progress(target + 1, data.classes)
         return amounts, bias
 
-    def _machine(self, kernel: Floats, targets: NDArray[Any]) -> Any:
+    def _machine(self, kernel: Floats, targets: NDArray[Any], data: Labelled) -> Any:
         from sklearn.svm import SVC
 
-        return SVC(C=self.c, kernel="precomputed", max_iter=_MOST_ITERATIONS).fit(kernel, targets)
+        machine = SVC(C=self.c, kernel="precomputed", max_iter=_MOST_ITERATIONS)
+        # The largest class keeps its cost: at a lower one, its machines can stop separating.
+        weights = self.row_weights(data)
+        return machine.fit(kernel, targets, weights / weights.min())
 
 
 def _votes(kernel: Floats, tensors: Tensors) -> Floats:
