@@ -1,12 +1,12 @@
 import os
+import shutil
 import uuid
 from pathlib import Path
 
 import hypothesis
-import psycopg
 import pytest
 
-from tests.postgres import running_postgres
+from tests.postgres import create_database, running_postgres
 from tests.support import NO_BACKBONE, TOKEN, missing
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
@@ -19,6 +19,11 @@ for name in [name for name in os.environ if name.startswith("TEXSENSE_")]:
     if name != "TEXSENSE_TEST_DATA":
         del os.environ[name]  # never touch the developer's own library
 os.environ |= NO_BACKBONE
+# Tests start hundreds of processes, side by side. Each should compile nothing and keep to a core.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+if hasattr(os, "nice"):
+    os.nice(19)  # a server's worker lowers its own priority, and other tests would starve it
 
 
 @pytest.fixture(scope="session")
@@ -39,15 +44,32 @@ def new_settings(request, tmp_path):
     """Makes the settings of one more empty library, on each database in turn."""
     server = request.getfixturevalue("postgres_server") if request.param == "postgresql" else None
 
-    def make(**overrides):
-        name = f"library_{uuid.uuid4().hex}"
+    def make(*, migrated=True, **overrides):
+        """Copying a migrated database is much quicker than migrating."""
+        data_dir = tmp_path / f"library_{uuid.uuid4().hex}"
+        url = None
         if server:
-            with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-                connection.execute(f"CREATE DATABASE {name}")
-        url = server and f"{server}/{name}"
-        return Settings(data_dir=tmp_path / name, database_url=url, token=TOKEN, **overrides)
+            template = request.getfixturevalue("postgres_template") if migrated else "template1"
+            url = create_database(server, data_dir.name, template)
+        elif migrated:
+            shutil.copytree(request.getfixturevalue("sqlite_template"), data_dir)
+        return Settings(data_dir=data_dir, database_url=url, token=TOKEN, **overrides)
 
     return make
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("template")
+    Library(Settings(data_dir=folder)).close()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres_server, tmp_path_factory):
+    url = create_database(postgres_server, "migrated")
+    Library(Settings(data_dir=tmp_path_factory.mktemp("template"), database_url=url)).close()
+    return "migrated"
 
 
 @pytest.fixture

@@ -8,6 +8,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import psycopg
+
 from tests.support import missing
 
 
@@ -41,3 +43,9 @@ def running_postgres():
             yield f"postgresql://texsense@127.0.0.1:{port}"
         finally:
             run("pg_ctl", "-m", "immediate", "stop")
+
+
+def create_database(server, name, template="template1"):
+    with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+    return f"{server}/{name}"

@@ -71,6 +71,7 @@ def test_a_model_is_trained_explained_exported_imported_switched_and_deleted(pag
 
     page.goto("/identify")
     recipe = page.get_by_label("Recipe")
+    expect(recipe.locator("optgroup").first).to_be_attached()
     names = recipe.locator("optgroup option").evaluate_all("all => all.map(each => each.value)")
     listed = server.client.get("/recipes").json()["items"]
     assert sorted(names) == sorted(each["name"] for each in listed)

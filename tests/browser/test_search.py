@@ -148,7 +148,9 @@ def test_hits_show_their_distance_and_whether_they_were_rated(page, server):
         f"{'estimated' if hit['estimated'] else 'rated'} distance {hit['distance']:.2f}"
         for hit in hits
     ]
-    expect(page.locator(".tiles > :nth-child(-n + 48) .tile-details")).to_have_text(lines)
+    expect(page.locator(".tiles > :nth-child(-n + 48) .tile-details:not(.predicted)")).to_have_text(
+        lines
+    )
 
 
 def test_a_misspelt_attribute_is_named_and_can_be_dropped(page, server):

@@ -29,7 +29,7 @@ def test_a_library_from_a_newer_release_is_left_alone(library):
 
 
 def test_several_processes_can_be_the_first(new_settings):
-    settings = new_settings()
+    settings = new_settings(migrated=False)
     env = environment(settings.data_dir, {"TEXSENSE_DATABASE_URL": settings.database_url or ""})
     command = [TEXSENSE, "collections", "list", "--json"]
     processes = [subprocess.Popen(command, env=env, stdout=subprocess.PIPE) for _ in range(3)]

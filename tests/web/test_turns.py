@@ -1,5 +1,4 @@
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 from texsense.errors import Unavailable
 from texsense.web.turns import Turns
@@ -16,6 +15,5 @@ def test_a_full_line_refuses_at_once_and_frees_its_places():
         first = await asyncio.gather(*(visit() for _ in range(3)), return_exceptions=True)
         return [*first, await visit()]
 
-    with ThreadPoolExecutor() as thread:  # Playwright may hold this thread's event loop
-        outcomes = thread.submit(asyncio.run, crowd()).result()
+    outcomes = asyncio.run(crowd())
     assert [isinstance(outcome, Unavailable) for outcome in outcomes] == [False, False, True, False]

@@ -49,7 +49,7 @@ function newTile({ id, thumbnail_url: source }) {
   const image = el("img", { alt: "", fetchpriority: "low", src: source });
   const name = el("span.tile-name");
   const details = el("span.tile-details");
-  const prediction = el("span.tile-details");
+  const prediction = el("span.tile-details.predicted");
   const swatch = el("span.swatch", {}, image);
   const link = el("a.tile", { href: textureLink(id) }, swatch, name, details, prediction);
   return { item: el("li", {}, link), link, image, name, details, prediction, source };

@@ -104,8 +104,9 @@ def fine_tune(name, weights, seed=0, **schedule):
 
 def test_fine_tuning_learns_in_every_layer_and_its_checkpoint_loads(specs, tmp_path):
     weights, file = specs[RESNET].weights, tmp_path / "tuned.safetensors"
+    # One batch and a falling rate, so that batch normalization's running figures settle.
     descriptor, checkpoint, stripes, targets = fine_tune(
-        RESNET, weights, epochs=20, decay_every=20, learning_rate=0.01
+        RESNET, weights, epochs=40, decay_every=10, learning_rate=0.01, batch_size=9
     )
     file.write_bytes(checkpoint)
     before, after = load_file(weights), load(checkpoint)
