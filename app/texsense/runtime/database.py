@@ -30,7 +30,10 @@ class Database:
             self.engine = sa.create_engine(self.url, connect_args={"timeout": 120}, max_overflow=-1)
             sa.event.listen(self.engine, "connect", _configure_sqlite)
         else:
-            self.engine = sa.create_engine(self.url, pool_pre_ping=True, max_overflow=20)
+            # Connections above `pool_size` close after each use, and opening one is slow.
+            self.engine = sa.create_engine(
+                self.url, pool_pre_ping=True, pool_size=20, max_overflow=5
+            )
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -40,6 +43,14 @@ class Database:
                 connection.exec_driver_sql("BEGIN")
             else:
                 connection.execution_options(isolation_level="REPEATABLE READ")
+            yield connection
+
+    @contextmanager
+    def glance(self) -> Iterator[sa.Connection]:
+        """For a lone query on a busy path. With no transaction it takes half the round trips."""
+        with self.engine.connect() as connection:
+            if not self.is_sqlite:
+                connection.execution_options(isolation_level="AUTOCOMMIT")
             yield connection
 
     @contextmanager

@@ -63,7 +63,7 @@ def follow(connection: sa.Connection, key: str) -> Link:
 
 def image_for(library: Library, key: str, token: str) -> bytes:
     """A token can't be guessed, and a session names only those of its own images."""
-    with library.database.read() as connection:
+    with library.database.glance() as connection:
         known = connection.scalar(_STIMULUS, {"secret": key, "name": token})
     if known is None:
         raise NotFound("This link has no such image.", field="token")

@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Literal
 
 import sqlalchemy as sa
 from pydantic import BaseModel
 
 from texsense.catalog.tables import textures
-from texsense.errors import BadInput, Conflict
+from texsense.errors import BadInput, Conflict, NotFound
 from texsense.ratings.attributes import HIGHEST, LOWEST
 from texsense.ratings.tables import ratings
 from texsense.runtime.database import Change
@@ -39,11 +40,10 @@ class Saved(BaseModel):
 
 def save_actions(library: Library, key: str, actions: Sequence[Answer | Undo]) -> Saved:
     """It returns only once they are committed."""
-    with library.database.read() as connection:
-        if participant_with(connection, key) is None:
-            return _pretend(connection, key, actions)
-    with library.database.change() as change:
+    with suppress(NotFound), library.database.change() as change:
         return apply_actions(change, key, actions)
+    with library.database.read() as connection:  # the key is no participant's
+        return _pretend(connection, key, actions)
 
 
 def apply_actions(change: Change, key: str, actions: Sequence[Answer | Undo]) -> Saved:
