@@ -79,8 +79,7 @@ def test_a_library_stays_whole_until_a_restore_that_was_asked_for_ends(original,
         restore(library, orphaned, replace=True)
     assert (rows_of(library), files_of(library)) == (rows, files)
 
-    library.close()  # so that the child inherits no connection
-    child = get_context("fork").Process(
+    child = get_context("spawn").Process(
         target=restore_until_killed, args=(library.settings, original.backup), daemon=True
     )
     child.start()

@@ -42,6 +42,7 @@ def view_of(page):
 
 
 def test_the_map_places_textures_along_named_axes_and_opens_them(page, server):
+    contrast_trust(server)  # a refit moves the axes
     whole = server.client.get("/map").json()
     poles = {each["key"]: each for each in server.client.get("/attributes").json()["items"]}
     page.goto("/explore")
