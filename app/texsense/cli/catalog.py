@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -6,11 +5,11 @@ from typing import Annotated, Any
 import typer
 
 from texsense.cli import catalog_predictions
+from texsense.cli.confirming import confirmed
 from texsense.cli.jobs import await_estimates, run_with_progress
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
 from texsense.cli.search_tables import prediction_text
-from texsense.errors import Conflict
 
 app = typer.Typer()
 textures = typer.Typer(help="List, relabel, download and delete textures.", no_args_is_help=True)
@@ -156,14 +155,7 @@ def delete_collection(name: str, yes: Yes = False, as_json: AsJson = False) -> N
 
 
 def _delete(delete: Callable[[bool], int], yes: bool, as_json: bool) -> None:
-    try:
-        deleted = delete(yes)
-    except Conflict as refusal:
-        if not sys.stdin.isatty():
-            refusal.mend = "Add --yes to delete both."
-            raise
-        typer.confirm(f"{refusal.cause} Delete both?", abort=True, err=True)
-        deleted = delete(True)
+    deleted = confirmed(delete, yes, "delete both")
     print_result({"deleted": deleted}, f"Deleted {deleted}.", as_json=as_json)
 
 

@@ -5,11 +5,12 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from texsense.cli.confirming import confirmed
 from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
 from texsense.cli.ratings_statistics import Study
-from texsense.cli.studies_shared import Yes, confirmed
+from texsense.cli.studies_shared import Yes
 
 app = typer.Typer()
 

@@ -7,6 +7,7 @@ import typer
 from typer import Argument, Option
 
 from texsense.cli import results, studies_running
+from texsense.cli.confirming import confirmed
 from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
@@ -16,7 +17,6 @@ from texsense.cli.studies_shared import (
     StudyName,
     Url,
     Yes,
-    confirmed,
     find_study,
     in_tenths,
 )

@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
+from texsense.cli.confirming import confirmed
 from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
@@ -13,7 +14,6 @@ from texsense.cli.studies_shared import (
     StudyName,
     Url,
     Yes,
-    confirmed,
     find_study,
     in_tenths,
 )

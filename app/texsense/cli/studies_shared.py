@@ -1,20 +1,15 @@
 """What the commands for studies have in common."""
 
-import sys
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument, Option
 
 from texsense.cli.library import open_library
 from texsense.cli.output import remark
-from texsense.errors import Conflict
 
 if TYPE_CHECKING:
     from texsense.runtime.library import Library
-
-T = TypeVar("T")
 
 StudyName = Annotated[str, Argument(help="The study's name.")]
 Url = Annotated[str, Option(help="Where participants reach the server.")]
@@ -36,14 +31,3 @@ def in_tenths(stage: str) -> Callable[[int, int], None]:
             remark(f"{stage}: {done}/{total}")
 
     return report
-
-
-def confirmed(delete: Callable[[bool], T], yes: bool) -> T:
-    try:
-        return delete(yes)
-    except Conflict as refusal:
-        if not sys.stdin.isatty():
-            refusal.mend = "Add --yes to go ahead."
-            raise
-        typer.confirm(f"{refusal.cause} Go ahead?", abort=True, err=True)
-        return delete(True)
