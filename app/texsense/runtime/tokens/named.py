@@ -73,7 +73,7 @@ def revoke_token(library: Library, name: str) -> Token:
 def access_of(library: Library, secret: str, *, is_cookie: bool) -> TokenAccess | None:
     """Never cached, so a revocation holds at once in every process."""
     query = _BY_COOKIE if is_cookie else _BY_TOKEN
-    with library.database.engine.connect() as connection:  # one query needs no snapshot
+    with library.database.glance() as connection:
         access: TokenAccess | None = connection.scalar(query, {"digest": _digest(secret)})
     return access
 
