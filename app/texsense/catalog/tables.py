@@ -82,3 +82,21 @@ deleted_textures = sa.Table(
     sa.Column("digest", sa.Text, nullable=False),
     sa.Column("revision", sa.BigInteger, nullable=False, index=True),
 )
+
+shortlists = sa.Table(
+    "shortlists",
+    metadata,
+    sa.Column("id", sa.Integer, primary_key=True),
+    sa.Column("name", sa.Text, nullable=False, unique=True),
+    sqlite_autoincrement=True,
+)
+
+shortlist_textures = sa.Table(
+    "shortlist_textures",
+    metadata,
+    sa.Column("shortlist_id", sa.ForeignKey("shortlists.id", ondelete="CASCADE"), primary_key=True),
+    sa.Column(
+        "texture_id", sa.ForeignKey("textures.id", ondelete="CASCADE"), primary_key=True, index=True
+    ),
+    sa.Column("position", sa.Integer, nullable=False),
+)
