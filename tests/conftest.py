@@ -1,11 +1,14 @@
 import os
 import shutil
+import sys
 import uuid
+from contextlib import ExitStack
 from pathlib import Path
 
 import hypothesis
 import pytest
 
+from tests.forking.client import PRELOADED, SELDOM_NEEDED, running_fork_server
 from tests.postgres import create_database, running_postgres
 from tests.support import NO_BACKBONE, TOKEN, missing
 from texsense.runtime.library import Library
@@ -24,6 +27,14 @@ os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 if hasattr(os, "nice"):
     os.nice(19)  # a server's worker lowers its own priority, and other tests would starve it
+
+
+def pytest_configure(config):
+    if sys.platform == "linux" and not hasattr(config, "workerinput"):
+        whole_suite = config.getoption("numprocesses")
+        stack = ExitStack()
+        stack.enter_context(running_fork_server(PRELOADED + (SELDOM_NEEDED if whole_suite else [])))
+        config.add_cleanup(stack.close)
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -17,6 +17,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.forking.client import ForkedCommand, can_fork
 from texsense.catalog.revisions import stamp_textures
 from texsense.ratings.means import get_study_id
 from texsense.ratings.tables import ratings, studies
@@ -45,17 +46,22 @@ def environment(where, extra=None):
     return env | {"TEXSENSE_DATA_DIR": str(where), "TEXSENSE_TOKEN": TOKEN} | (extra or {})
 
 
-def run_cli(where, *args, env=None, check=True):
-    done = subprocess.run(
-        [TEXSENSE, *map(str, args)],
-        env=environment(where, env),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert not check or done.returncode == 0, done.stderr
-    return done
+def start_cli(where, *args, env=None, fresh=False, **options):
+    """A Popen. A test of what the command imports, or of its memory, needs a `fresh` Python."""
+    start = ForkedCommand if not fresh and can_fork(env or {}, options) else subprocess.Popen
+    options = {"stdin": subprocess.DEVNULL} | options
+    return start([TEXSENSE, *map(str, args)], env=environment(where, env), **options)
+
+
+def run_cli(where, *args, env=None, check=True, **options):
+    streams = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with start_cli(where, *args, env=env, **streams | options) as process:
+        try:
+            output, errors = process.communicate(timeout=300)
+        finally:
+            process.kill()
+    assert not check or process.returncode == 0, errors
+    return subprocess.CompletedProcess(process.args, process.returncode, output, errors)
 
 
 def cli_json(where, *args, env=None):
@@ -85,13 +91,25 @@ class Server:
     client: httpx.Client
     process: subprocess.Popen
 
+    def worker_pid(self):
+        """Of the child that runs jobs. None while it is being restarted."""
+        threads = Path(f"/proc/{self.process.pid}/task")
+        if not threads.exists():
+            missing("/proc")
+        for thread in threads.iterdir():
+            with suppress(OSError):  # threads and children come and go
+                for child in (thread / "children").read_text().split():
+                    command = Path(f"/proc/{child}/cmdline").read_text()
+                    if command and "resource_tracker" not in command:
+                        return int(child)
+        return None
+
 
 @contextmanager
-def running_server(where, *, env=None, args=("serve",)):
-    env = environment(where, env)
+def running_server(where, *, env=None, args=("serve",), fresh=False):
     with tempfile.NamedTemporaryFile("w+") as log:
-        process = subprocess.Popen(
-            [TEXSENSE, *args, "--port", "0"], env=env, stdout=log, stderr=log
+        process = start_cli(
+            where, *args, "--port", "0", env=env, fresh=fresh, stdout=log, stderr=log
         )
 
         def announced():

@@ -1,5 +1,4 @@
 import json
-import subprocess
 from contextlib import ExitStack
 from urllib.parse import urlsplit
 
@@ -20,7 +19,7 @@ from tests.browser.studying import (
     personal_link,
     rows,
 )
-from tests.support import TEXSENSE, environment, wait_for
+from tests.support import start_cli, wait_for
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
 from texsense.studies.judging import JudgingItem, create_judging_study, read_judgements
@@ -70,8 +69,8 @@ def start_again(server, library_folder):
     """Serves the same library on the same port, for the rest of these tests."""
 
     def start():
-        command = [TEXSENSE, "serve", "--port", str(urlsplit(server.url).port)]
-        process = stack.enter_context(subprocess.Popen(command, env=environment(library_folder)))
+        port = urlsplit(server.url).port
+        process = stack.enter_context(start_cli(library_folder, "serve", "--port", port))
         stack.callback(process.terminate)
 
     with ExitStack() as stack:

@@ -116,17 +116,18 @@ def test_a_model_travels_over_http_with_the_token_alone(client, library, tmp_pat
 
 
 def test_the_web_process_never_loads_torch(served):
-    maps = Path(f"/proc/{served.server.process.pid}/maps")
-    if not maps.exists():
+    if not Path("/proc/self/maps").exists():
         missing("/proc")
-    assert served.post("/classify", files=files(tiny.swatch("moss", 70))).is_success
-    assert served.post("/models", json={"name": "n", "collection": "none"}).status_code == 404
-    assert served.server.client.get("/models").is_success
-    assert served.server.client.get("/recipes").is_success
-    assert "[head]" in served.server.client.get("/recipes/vit").json()["toml"]
-    exported = served.server.client.get("/models/tiny/export").content
-    assert served.post("/models/import", files={"file": exported}).status_code == 201
-    assert "libtorch" not in maps.read_text()
+    with running_server(served.library, env={"TEXSENSE_FLOAT32": "1"}, fresh=True) as server:
+        client = server.client
+        assert client.post("/classify", files=files(tiny.swatch("moss", 70))).is_success
+        assert client.post("/models", json={"name": "n", "collection": "none"}).status_code == 404
+        assert client.get("/models").is_success
+        assert client.get("/recipes").is_success
+        assert "[head]" in client.get("/recipes/vit").json()["toml"]
+        exported = client.get("/models/tiny/export").content
+        assert client.post("/models/import", files={"file": exported}).status_code == 201
+        assert "libtorch" not in Path(f"/proc/{server.process.pid}/maps").read_text()
 
 
 @pytest.mark.parametrize(
