@@ -29,6 +29,14 @@ jobs = sa.Table(
     sa.Column("error", sa.JSON),
     sa.Column("fruitless_starts", sa.Integer, nullable=False),
     sa.Column("created_at", sa.Double, nullable=False),
+    sa.Column("executor_id", sa.Text),
+    # The paths that it needs, as its submitter saw them, and the workers that don't see them.
+    sa.Column("places", sa.JSON, nullable=False, server_default="[]"),
+    sa.Column("declined_by", sa.JSON, nullable=False, server_default="[]"),
+    # A command waits for it, and runs it if no worker can.
+    sa.Column("attended", sa.Boolean, nullable=False, server_default=sa.false()),
+    # A process died at work on it, so its files are now opened in processes of their own.
+    sa.Column("careful", sa.Boolean, nullable=False, server_default=sa.false()),
 )
 
 executors = sa.Table(
@@ -37,5 +45,7 @@ executors = sa.Table(
     sa.Column("id", sa.Text, primary_key=True),
     # False for a command that runs only its own job.
     sa.Column("takes_jobs", sa.Boolean, nullable=False),
+    # By the database's clock.
     sa.Column("heartbeat_at", sa.Double, nullable=False),
+    sa.Column("gpu", sa.Boolean, nullable=False, server_default=sa.false()),
 )
