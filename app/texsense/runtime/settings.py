@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     storage_url: str | None = None
     token: SecretStr | None = None
     public_search: bool = False
+    public_downloads: bool = False
     public_classify: bool = False
     max_upload_mb: int = Field(default=4096, ge=1)
     requests_per_minute: int = Field(default=60_000, ge=1)
