@@ -1,6 +1,6 @@
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -8,8 +8,12 @@ from texsense.cli import catalog_predictions
 from texsense.cli.confirming import confirmed
 from texsense.cli.jobs import await_estimates, run_with_progress
 from texsense.cli.library import open_library
-from texsense.cli.output import AsJson, print_json, print_result, print_table
+from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
 from texsense.cli.search_tables import prediction_text
+
+if TYPE_CHECKING:
+    from texsense.catalog.download import Download
+    from texsense.catalog.links import TextureItem
 
 app = typer.Typer()
 textures = typer.Typer(help="List, relabel, download and delete textures.", no_args_is_help=True)
@@ -70,15 +74,8 @@ def list_textures(
     _, found = browse.list_textures(
         open_library(), collection=collection, label=label, name=name, predicted=predicted
     )
-    if as_json:
-        return print_json([as_item(texture) for texture in found])
-    return print_table(
-        ("id", "collection", "name", "label", "size"),
-        (
-            (t.id, t.collection, t.name, t.label or prediction_text(t), f"{t.width}x{t.height}")
-            for t in found
-        ),
-    )
+    items = [as_item(texture) for texture in found]
+    return print_json(items) if as_json else print_textures(items)
 
 
 @textures.command()
@@ -104,14 +101,12 @@ def download(
 ) -> None:
     """Save originals; a PBR material comes as a zip with its maps."""
     from texsense.catalog.download import open_download
-    from texsense.catalog.saving import save_beside
 
     library = open_library()
     saved = []
     for texture_id in ids:
         found = open_download(library, texture_id, earlier=earlier)
-        with found.content as content:
-            saved.append(str(save_beside(content, to / found.filename)))
+        saved.append(save_download(found, to / found.filename))
     print_result(saved, "\n".join(saved), as_json=as_json)
 
 
@@ -152,6 +147,27 @@ def delete_collection(name: str, yes: Yes = False, as_json: AsJson = False) -> N
         lambda confirm: deleting.delete_collection(library, name, confirm=confirm), yes, as_json
     )
     await_estimates(library)
+
+
+def print_textures(items: Iterable["TextureItem"]) -> None:
+    print_table(
+        ("id", "collection", "name", "label", "size"),
+        (
+            (t.id, t.collection, t.name, t.label or prediction_text(t), f"{t.width}x{t.height}")
+            for t in items
+        ),
+    )
+
+
+def save_download(found: "Download", wanted: Path) -> str:
+    """Where it went, which is a numbered name if `wanted` is taken."""
+    from texsense.catalog.saving import save_beside
+
+    with found.content as content:
+        saved = save_beside(content, wanted)
+    for reason in found.left_out:
+        remark(f"Left out: {reason}")
+    return str(saved)
 
 
 def _delete(delete: Callable[[bool], int], yes: bool, as_json: bool) -> None:

@@ -6,7 +6,7 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
 from texsense.catalog import browse, files, renditions
-from texsense.catalog.download import open_download
+from texsense.catalog.download import MAX_TOGETHER, Download, open_download, open_together
 from texsense.catalog.links import TextureItem, as_item, picture_version
 from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary, Items
@@ -17,7 +17,9 @@ from texsense.workflows import deleting
 
 reading = guarded_router(Access.SEARCH, tag="Textures")
 changing = guarded_router(Access.OWNER, tag="Textures")
-routers = [reading, changing, textures_predictions.router]
+originals = guarded_router(Access.DOWNLOAD, tag="Textures")
+# /textures/download has to come before /textures/{id}.
+routers = [originals, reading, changing, textures_predictions.router]
 
 Confirm = Annotated[bool, Query(description="Also delete the ratings, where there are any.")]
 
@@ -123,14 +125,26 @@ def image(library: CurrentLibrary, id: int, v: str | None = None) -> Response:
     return Response(content, media_type=media_type, headers=_caching(texture, v))
 
 
-@reading.get("/textures/{id}/download", response_class=StreamingResponse)
+@originals.get("/textures/{id}/download", response_class=StreamingResponse)
 def download(
     library: CurrentLibrary,
     id: int,
     earlier: Annotated[bool, Query(description="Add files that changed ones replaced.")] = False,
 ) -> StreamingResponse:
     """The untouched original, or a zip of it and its PBR maps."""
-    found = open_download(library, id, earlier=earlier)
+    return streamed(open_download(library, id, earlier=earlier))
+
+
+@originals.get("/textures/download", response_class=StreamingResponse)
+def download_together(
+    library: CurrentLibrary,
+    id: Annotated[list[int], Query(max_length=MAX_TOGETHER, description="Once for each texture.")],
+) -> StreamingResponse:
+    """One zip of several originals, with a folder for each PBR material."""
+    return streamed(open_together(library, id))
+
+
+def streamed(found: Download) -> StreamingResponse:
     return StreamingResponse(
         _chunks(found.content), media_type=found.media_type, headers=attachment(found.filename)
     )
