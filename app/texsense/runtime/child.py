@@ -3,7 +3,9 @@
 import itertools
 import logging
 import multiprocessing
+import os
 import threading
+import time
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -12,6 +14,7 @@ from multiprocessing.connection import Connection
 from typing import Any, Self
 
 from texsense.errors import TexsenseError, Unavailable
+from texsense.runtime.failures import explain_failure
 
 _RESTART_SECONDS = 1.0
 _STOP_SECONDS = 5.0
@@ -60,7 +63,7 @@ class SupervisedChild:
     def _spawn(self) -> None:
         context = multiprocessing.get_context("spawn")
         self._pipe, childs_end = context.Pipe()
-        self._process = context.Process(target=self._main, args=(childs_end, *self._args))
+        self._process = context.Process(target=_run, args=(self._main, childs_end, *self._args))
         self._process.start()
         childs_end.close()
 
@@ -90,15 +93,25 @@ class SupervisedChild:
             answer.set_exception(Unavailable("The worker is restarting.", mend="Try again."))
 
 
+def _run(main: Callable[..., None], *args: Any) -> None:
+    threading.Thread(target=_end_after_parent, daemon=True).start()
+    main(*args)
+
+
+def _end_after_parent() -> None:
+    """Starting or stopping in good order can wait for ever on a database that is away."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        time.sleep(_STOP_SECONDS)
+        os._exit(1)
+
+
 def answer_calls(pipe: Connection, handlers: Mapping[str, Callable[..., Future[Any]]]) -> None:
     """Returns when the parent says to stop, or dies. A handler must not block."""
     sending = threading.Lock()
 
     def reply(call_id: int, answer: Future[Any]) -> None:
-        error = answer.exception()
-        if error is not None and not isinstance(error, TexsenseError):
-            logger.error("A call failed", exc_info=error)
-            error = TexsenseError("The worker hit a fault.", mend="The server's log has more.")
+        error = _explained(failure) if (failure := answer.exception()) else None
         with sending, suppress(OSError):
             pipe.send((call_id, None if error else answer.result(), error))
 
@@ -111,3 +124,12 @@ def answer_calls(pipe: Connection, handlers: Mapping[str, Callable[..., Future[A
                 answer = Future()
                 answer.set_exception(error)
             answer.add_done_callback(partial(reply, call_id))
+
+
+def _explained(error: BaseException) -> TexsenseError:
+    """An error's cause doesn't cross the pipe, so it is judged here."""
+    known = explain_failure(error)
+    if isinstance(error, TexsenseError):
+        return known or error
+    logger.error("A call failed", exc_info=error)
+    return known or TexsenseError("The worker hit a fault.", mend="The server's log has more.")

@@ -13,6 +13,20 @@ from texsense.runtime.tables import library_state
 
 T = TypeVar("T")
 
+# A machine that loses power or its network closes no connection. Without these, each end would
+# wait for the other for up to two hours, and PostgreSQL would keep a dead writer's locks as long.
+_CLIENTS_PATIENCE = {
+    "connect_timeout": "10",
+    "keepalives_idle": "10",
+    "keepalives_interval": "5",
+    "keepalives_count": "4",
+    "tcp_user_timeout": "30000",
+}
+_SERVERS_PATIENCE = (
+    "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; "
+    "SET tcp_keepalives_count = 4; SET tcp_user_timeout = 30000"
+)
+
 
 @dataclass(frozen=True)
 class Change:
@@ -30,10 +44,12 @@ class Database:
             self.engine = sa.create_engine(self.url, connect_args={"timeout": 120}, max_overflow=-1)
             sa.event.listen(self.engine, "connect", _configure_sqlite)
         else:
+            self.url = self.url.set(query={**_CLIENTS_PATIENCE, **self.url.query})
             # Connections above `pool_size` close after each use, and opening one is slow.
             self.engine = sa.create_engine(
                 self.url, pool_pre_ping=True, pool_size=20, max_overflow=5
             )
+            sa.event.listen(self.engine, "connect", _configure_postgres)
 
     @contextmanager
     def read(self) -> Iterator[sa.Connection]:
@@ -108,3 +124,10 @@ def _supported_url(text: str) -> sa.URL:
 def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.isolation_level = None  # read() and write() say how each transaction begins
     connection.execute("PRAGMA foreign_keys = ON")
+    # Some builds of SQLite would acknowledge a commit before it is on the disk.
+    connection.execute("PRAGMA synchronous = FULL")
+
+
+def _configure_postgres(connection: Any, _record: Any) -> None:
+    connection.execute(_SERVERS_PATIENCE)
+    connection.commit()

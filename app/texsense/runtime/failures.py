@@ -8,12 +8,15 @@ from texsense.errors import TexsenseError, Unavailable
 
 # The last is the wait for a free connection.
 DATABASE_FAILURES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
-RESTORE_MEND = "Move library.sqlite away with its -wal file, then use `texsense restore`."
+RESTORE_MEND = "Move the database's file away with its -wal file, then use `texsense restore`."
 
 # The second is what opening a database on a full disk gives.
 _SQLITE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
-_SQLITE_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_CORRUPT_INDEX", "SQLITE_NOTADB")
+_SQLITE_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
+_SQLITE_BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL")
 _POSTGRES_FULL = "53100"
+# A lost connection, a deadlock, too many clients, and a server that is stopping or starting.
+_POSTGRES_AWAY = ("08", "40", "53300", "57P")
 
 
 def is_disk_full(error: BaseException | None) -> bool:
@@ -28,7 +31,12 @@ def is_disk_full(error: BaseException | None) -> bool:
 
 def is_outage(error: BaseException) -> bool:
     """The database is restarting, out of reach or busy, so the same work may succeed later."""
-    return isinstance(error, DATABASE_FAILURES) and not is_disk_full(error)
+    if not isinstance(error, DATABASE_FAILURES):
+        return False
+    if name := _sqlite_name(error):
+        return name.startswith(_SQLITE_BUSY)
+    state: str | None = getattr(getattr(error, "orig", None), "sqlstate", None)
+    return state is None or state.startswith(_POSTGRES_AWAY)  # with none, no server answered
 
 
 def first_line(error: BaseException) -> str:
@@ -42,6 +50,12 @@ def explain_failure(error: BaseException) -> TexsenseError | None:
         return Unavailable("The disk is full.", mend="Try again once there is room.")
     if is_outage(error):
         return Unavailable("The database can't be used now.", mend="Try again.")
-    if getattr(getattr(error, "orig", None), "sqlite_errorname", None) in _SQLITE_DAMAGED:
+    if _sqlite_name(error).startswith(_SQLITE_DAMAGED):
         return TexsenseError(f"The database is damaged: {first_line(error)}.", mend=RESTORE_MEND)
+    if isinstance(error, DATABASE_FAILURES):
+        return Unavailable(f"The database failed: {first_line(error)}.", mend="Try again.")
     return None
+
+
+def _sqlite_name(error: BaseException) -> str:
+    return getattr(getattr(error, "orig", None), "sqlite_errorname", "")

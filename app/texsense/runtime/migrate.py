@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from texsense.errors import Conflict, TexsenseError
 from texsense.runtime.database import Database
+from texsense.runtime.failures import RESTORE_MEND
 from texsense.runtime.resources import MIGRATIONS
 
 _POSTGRES_LOCK_KEY = 0x7E85E25E
@@ -24,10 +25,8 @@ def migrate(database: Database, lock_file: Path) -> None:
     except sa.exc.DatabaseError as error:
         if not database.is_sqlite or isinstance(error, sa.exc.OperationalError):
             raise
-        raise TexsenseError(
-            f"{database.url.database} is damaged: {error.orig}.",
-            mend="Move that file away with its -wal file, then use `texsense restore`.",
-        ) from error
+        cause = f"{database.url.database} is damaged: {error.orig}."
+        raise TexsenseError(cause, mend=RESTORE_MEND) from error
     _upgrade(database, lock_file)
 
 

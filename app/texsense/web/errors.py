@@ -1,6 +1,5 @@
 """Every failure leaves in one shape: {"error": {"field", "cause", "mend"}}."""
 
-import errno
 import logging
 
 import sqlalchemy as sa
@@ -11,14 +10,17 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from texsense.errors import BadInput, TexsenseError, Unavailable
+from texsense.runtime.failures import (
+    DATABASE_FAILURES,
+    explain_failure,
+    first_line,
+    is_disk_full,
+)
 from texsense.runtime.logs import request_id
 
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 _REFERENCE = "/docs describes every route."
 _MENDS = {413: "Send less at a time.", 429: "Wait as long as Retry-After says."}
-
-# The last is the wait for a free connection.
-DATABASE_FAILURES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
 
 logger = logging.getLogger(__name__)
 
@@ -36,7 +38,7 @@ class ErrorAnswer(BaseModel):
 def install_error_handlers(app: FastAPI) -> None:
     @app.exception_handler(TexsenseError)
     async def ours(_request: Request, error: TexsenseError) -> JSONResponse:
-        if _is_disk_full(error.__cause__):
+        if is_disk_full(error):
             return _disk_full_answer()
         return _answer(error, error.status)
 
@@ -48,41 +50,28 @@ def install_error_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(HTTPException)
     async def frameworks(_request: Request, error: HTTPException) -> JSONResponse:
-        if _is_disk_full(error.__cause__):  # FastAPI blames the body for any failure to keep it
+        if is_disk_full(error):  # FastAPI blames the body for any failure to keep it
             return _disk_full_answer()
         mend = _MENDS.get(error.status_code, _REFERENCE)
         answer = _answer(TexsenseError(error.detail, mend=mend), error.status_code)
         answer.headers.update(error.headers or {})
         return answer
 
-    async def database_down(_request: Request, error: Exception) -> JSONResponse:
-        cause = getattr(error, "orig", error)
-        if _is_disk_full(cause):
+    async def storage_failed(_request: Request, error: Exception) -> JSONResponse:
+        if is_disk_full(error):
             return _disk_full_answer()
-        logger.warning("The database is out of reach: %s", str(cause).partition("\n")[0])
-        return _answer(Unavailable("The database can't be used now.", mend="Try again."), 503)
-
-    for failure in DATABASE_FAILURES:
-        app.add_exception_handler(failure, database_down)
-
-    @app.exception_handler(OSError)
-    async def file_failed(_request: Request, error: OSError) -> JSONResponse:
-        if not _is_disk_full(error):
+        if (known := explain_failure(error)) is None:
             raise error
-        return _disk_full_answer()
+        logger.warning("The database is out of reach: %s", first_line(error))
+        return _answer(known, known.status)
+
+    for failure in (*DATABASE_FAILURES, sa.exc.DatabaseError, OSError):
+        app.add_exception_handler(failure, storage_failed)
 
 
 def fault_answer() -> JSONResponse:
     mend = f"Its log has more, under the request id {request_id.get()}."
     return _answer(TexsenseError("Texsense hit a fault.", mend=mend), 500)
-
-
-def _is_disk_full(error: BaseException | None) -> bool:
-    return (
-        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
-        or getattr(error, "sqlite_errorname", None) == "SQLITE_FULL"
-        or getattr(error, "sqlstate", None) == "53100"  # PostgreSQL's disk_full
-    )
 
 
 def _disk_full_answer() -> JSONResponse:

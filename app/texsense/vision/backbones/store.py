@@ -27,14 +27,16 @@ class FormStore:
         return Verdict.read(self._folder / "verdict.json")
 
     def save(self, verdict: Verdict, graph: Any | None) -> None:
+        """Raises OSError on a full disk, and leaves nothing there."""
         self.clear()
-        self._folder.mkdir()
-        if graph is not None:
-            import openvino
-
-            openvino.save_model(graph, self._graph, compress_to_fp16=False)
-            write_record(self._folder / "checksum.json", self._checksum())
-        write_record(self._folder / "verdict.json", asdict(verdict))
+        try:
+            self._folder.mkdir()
+            if graph is not None:
+                self._save_graph(graph)
+            write_record(self._folder / "verdict.json", asdict(verdict))
+        except OSError:
+            self.clear()
+            raise
 
     def intact_graph(self) -> Path:
         """Damaged weights would load without complaint, and give wrong features."""
@@ -44,6 +46,15 @@ class FormStore:
 
     def clear(self) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _save_graph(self, graph: Any) -> None:
+        import openvino
+
+        try:
+            openvino.save_model(graph, self._graph, compress_to_fp16=False)
+        except RuntimeError as error:  # all that it says of a write that failed
+            raise OSError(f"{self._graph} can't be written") from error
+        write_record(self._folder / "checksum.json", self._checksum())
 
     def _checksum(self) -> list[int]:
         files = (self._graph, self._graph.with_suffix(".bin"))
