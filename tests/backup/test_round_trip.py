@@ -148,6 +148,8 @@ def test_another_store_weights_indexes_and_jobs(original, empty, tmp_path):
     assert not needs_indexing(empty, "lbp")
     assert restored.stopped_jobs == ["Import"]
     assert get_job(empty, job.id).error["mend"] == "Start it again."
+    library.store.write(key, b"rot")
+    assert back_up(library, tmp_path / "rot.tar").missing.names == [f"{key}, of the model grain"]
     library.store.delete(key)
     library.close()
 

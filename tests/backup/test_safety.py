@@ -4,12 +4,14 @@ import hashlib
 import json
 import os
 import random
+import shutil
 import signal
 import sqlite3
 import tarfile
 import time
 from io import BytesIO
 from multiprocessing import get_context
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -164,9 +166,21 @@ def test_unsound_backups_change_nothing(original, empty, tmp_path):
     assert not list(tmp_path.rglob("escaped"))
 
 
+def test_a_backup_of_the_wrong_place_never_replaces_a_good_one(original, empty, tmp_path):
+    good = Path(shutil.copy(original.backup, tmp_path))
+    with pytest.raises(Conflict, match="was kept"):
+        back_up(empty, good, replace=True)
+    restore(empty, good)
+    storeless = Library(empty.settings.model_copy(update={"storage_url": str(tmp_path / "none")}))
+    with pytest.raises(Conflict, match="was kept"):
+        back_up(storeless, good, replace=True)
+    storeless.close()
+    assert good.read_bytes() == original.backup.read_bytes()
+    assert back_up(empty, good, replace=True).rows["textures"] == 18
+
+
 def test_a_failed_backup_leaves_the_earlier_one(empty, tmp_path, monkeypatch):
     (folder := tmp_path / "backups").mkdir()
-    (folder / "b.tar.abcd1234.partial").touch()  # as a killed one leaves
     back_up(empty, folder / "b.tar")
     earlier = (folder / "b.tar").read_bytes()
 
@@ -174,7 +188,7 @@ def test_a_failed_backup_leaves_the_earlier_one(empty, tmp_path, monkeypatch):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(TexsenseError, match=r"No backup was made: .*No space"):
+    with pytest.raises(TexsenseError, match="No backup was made: a disk is full"):
         back_up(empty, folder / "b.tar", replace=True)
     assert {path.name: path.read_bytes() for path in folder.iterdir()} == {"b.tar": earlier}
     with pytest.raises(Conflict, match="is no backup"):

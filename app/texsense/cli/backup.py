@@ -18,6 +18,7 @@ _COUNTED = {
     "ratings": "ratings",
     "study_designs": "studies",
     "snapshots": "snapshots",
+    "shortlists": "shortlists",
     "models": "models",
     "results": "results",
 }
@@ -32,8 +33,11 @@ def backup(
     """Save the whole library in one file, even while the server runs."""
     from texsense.workflows.backup.saving import back_up
 
-    made = back_up(open_library(), file, replace=replace, progress=_by_tenths())
+    library = open_library()
+    made = back_up(library, file, replace=replace, progress=_by_tenths())
     _report(made, f"Saved {made.file}", as_json)
+    if not (made.rows["textures"] or made.rows["models"]):
+        remark(f"Warning: the library in {library.settings.data_dir} has no textures or models.")
 
 
 @app.command()

@@ -4,8 +4,9 @@ import hashlib
 import tarfile
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -38,6 +39,13 @@ def is_backup(file: IO[bytes]) -> bool:
     """A tar begins with its first member's name."""
     file.seek(0)
     return file.read(tarfile.BLOCKSIZE).startswith(f"{HEADER}\0".encode())
+
+
+def holds_files(path: Path) -> bool:
+    """They follow the header. A backup that is damaged so early holds none."""
+    with suppress(BadInput), path.open("rb") as file:
+        return any(name.startswith(FILES) for name, _ in islice(_entries(file), 2))
+    return False
 
 
 def check_name(name: str) -> None:

@@ -1,8 +1,8 @@
 """The backup's file, which is under its name only once it is whole."""
 
-import glob
 import os
 import tempfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from texsense.errors import BadInput, Conflict
-from texsense.workflows.backup.archive import is_backup
+from texsense.workflows.backup.archive import holds_files, is_backup
 
 
 def choose_path(path: Path) -> Path:
@@ -20,13 +20,15 @@ def choose_path(path: Path) -> Path:
 
 
 @contextmanager
-def published(path: Path, *, replace: bool) -> Iterator[IO[bytes]]:
+def published(path: Path, data_dir: Path, *, replace: bool) -> Iterator[IO[bytes]]:
+    """A draft is named for its library, since others may be writing theirs in the same folder."""
     _check_free(path, replace)
-    for left in path.parent.glob(f"{glob.escape(path.name)}.{'?' * 8}.partial"):  # by a kill
+    prefix = f"texsense-{zlib.crc32(bytes(data_dir)):08x}-"
+    for left in path.parent.glob(f"{prefix}*.partial"):  # by a kill
         left.unlink()
     try:
         # Readable by its owner alone.
-        handle, name = tempfile.mkstemp(".partial", f"{path.name}.", path.parent)
+        handle, name = tempfile.mkstemp(".partial", prefix, path.parent)
     except OSError as error:
         raise BadInput(
             f"{path} can't be written: {error.strerror}.", field="file", mend="Give another path."
@@ -37,6 +39,7 @@ def published(path: Path, *, replace: bool) -> Iterator[IO[bytes]]:
             file.flush()
             os.fsync(file.fileno())
         _check_free(path, replace)
+        _check_no_loss(path, Path(name), data_dir)
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
@@ -56,6 +59,17 @@ def _check_free(path: Path, replace: bool) -> None:
     if not replace and path.stat().st_size:
         raise Conflict(
             f"{path} exists already.", field="file", mend="Give another path, or add --replace."
+        )
+
+
+def _check_no_loss(path: Path, draft: Path, data_dir: Path) -> None:
+    """A scheduler that lacks the user's settings would put an empty backup over a good one."""
+    if path.exists() and holds_files(path) and not holds_files(draft):
+        raise Conflict(
+            f"{path} was kept: it holds files, and the library in {data_dir} gave none.",
+            field="file",
+            mend="Check TEXSENSE_DATA_DIR, TEXSENSE_DATABASE_URL and TEXSENSE_STORAGE_URL, "
+            "or give another path.",
         )
 
 

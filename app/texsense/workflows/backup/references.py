@@ -43,9 +43,11 @@ def references(connection: sa.Connection) -> Iterator[Reference]:
     for row in streamed(connection, sa.select(*study_stimuli.c["id", "token", "name"])):
         yield Reference(stimulus_key(row.token), str(row.id), f"a study's copy of {row.name}")
     for row in streamed(connection, sa.select(model_versions)):
-        keys = [model_file_key(row.id, file) for file in row.files]
-        for key in filter(None, [*keys, row.weights_key]):
-            yield Reference(key, row.id, f"{key}, of the model {row.name}")
+        digests: dict[str, str | None] = {model_file_key(row.id, file): None for file in row.files}
+        if row.weights_key:
+            digests[row.weights_key] = Path(row.weights_key).stem
+        for key, digest in digests.items():
+            yield Reference(key, row.id, f"{key}, of the model {row.name}", digest)
 
 
 def keys_in_use(connection: sa.Connection) -> Iterator[str]:

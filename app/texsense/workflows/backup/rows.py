@@ -8,6 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from texsense.errors import Conflict, TexsenseError
+from texsense.runtime.failures import first_line, is_disk_full
 from texsense.runtime.migrate import checked_version
 from texsense.runtime.tables import executors
 from texsense.runtime.tokens.tables import tokens
@@ -17,6 +18,7 @@ from texsense.workflows.backup.records import Progress
 NOT_COPIED = {"alembic_version", executors.name, tokens.name}
 # Few, since a row can hold a large vector.
 _ROWS_AT_ONCE = 200
+_ROOM = "Make room for the files, and in the data folder for a copy of the tables."
 
 
 def find_tables(own: sa.Connection) -> list[sa.Table]:
@@ -60,8 +62,11 @@ def explained(outcome: str) -> Iterator[None]:
     try:
         yield
     except (sa.exc.DBAPIError, sqlite3.Error, OSError) as error:
-        cause = str(getattr(error, "orig", error)).partition("\n")[0]
-        raise TexsenseError(f"{outcome}: {cause}.", mend="Mend that, then try again.") from error
+        if is_disk_full(error):
+            cause, mend = "a disk is full", _ROOM
+        else:
+            cause, mend = first_line(error), "Mend that, then try again."
+        raise TexsenseError(f"{outcome}: {cause}.", mend=mend) from None
 
 
 def sql_names(connection: sa.Connection, named: Iterable[sa.Table | sa.Column[Any]]) -> str:

@@ -43,7 +43,7 @@ def back_up(
     with (
         explained("No backup was made"),
         scratch_folder(library) as scratch,
-        published(path, replace=replace) as file,
+        published(path, library.settings.data_dir, replace=replace) as file,
         TemporaryFile(dir=scratch) as checksums,
         notebook(scratch) as notes,
     ):
