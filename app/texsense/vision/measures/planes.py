@@ -66,8 +66,9 @@ def blur(plane: Plane) -> Plane:
 
 def block_means(plane: Plane, blocks: int) -> Plane:
     size = len(plane) // blocks
-    rows = plane.reshape(blocks, size, -1).mean(axis=1)
-    means: Plane = rows.reshape(blocks, blocks, size).mean(axis=2)
+    rows = plane.reshape(blocks, size, -1).sum(axis=1)
+    # einsum is quicker than sum over a short last axis.
+    means: Plane = np.einsum("yxi->yx", rows.reshape(blocks, blocks, size)) / size**2
     return means
 
 
