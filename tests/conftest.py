@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -35,6 +36,17 @@ def pytest_configure(config):
         stack = ExitStack()
         stack.enter_context(running_fork_server(PRELOADED + (SELDOM_NEEDED if whole_suite else [])))
         config.add_cleanup(stack.close)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Imports leave millions of lasting objects, which each full collection would walk again."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(scope="session")

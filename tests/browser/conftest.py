@@ -1,3 +1,4 @@
+import asyncio
 import shutil
 
 import pytest
@@ -6,16 +7,30 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import missing, running_server
 
 expect.set_options(timeout=20_000)
+# The shell is the same engine without the browser's windows, so a page opens in a third the time.
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
 
 
-# Playwright's event loop must not outlive these tests: other tests run loops of their own.
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
+@pytest.fixture(scope="session")
+def chromium():
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
+    if not program:
         missing("Chromium")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        loop = asyncio.get_running_loop()
+        yield playwright.chromium.launch(executable_path=program), loop
+        asyncio._set_running_loop(loop)
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright's event loop is put aside between modules: other tests run loops of their own."""
+    launched, loop = chromium
+    asyncio._set_running_loop(loop)
+    yield launched
+    for context in launched.contexts:
+        context.close()
+    asyncio._set_running_loop(None)
 
 
 @pytest.fixture(scope="module")

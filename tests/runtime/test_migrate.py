@@ -7,7 +7,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import texsense
-from tests.support import TEXSENSE, environment
+from tests.support import start_cli
 from texsense.errors import Conflict
 from texsense.runtime.library import Library
 from texsense.runtime.tables import metadata
@@ -30,7 +30,7 @@ def test_a_library_from_a_newer_release_is_left_alone(library):
 
 def test_several_processes_can_be_the_first(new_settings):
     settings = new_settings(migrated=False)
-    env = environment(settings.data_dir, {"TEXSENSE_DATABASE_URL": settings.database_url or ""})
-    command = [TEXSENSE, "collections", "list", "--json"]
-    processes = [subprocess.Popen(command, env=env, stdout=subprocess.PIPE) for _ in range(3)]
+    env = {"TEXSENSE_DATABASE_URL": settings.database_url or ""}
+    command = [settings.data_dir, "collections", "list", "--json"]
+    processes = [start_cli(*command, env=env, stdout=subprocess.PIPE) for _ in range(3)]
     assert [process.communicate()[0].strip() for process in processes] == [b"[]"] * 3
