@@ -9,4 +9,6 @@ features = sa.Table(
     sa.Column("descriptor", sa.Text, primary_key=True),
     sa.Column("digest", sa.Text, primary_key=True, index=True),
     sa.Column("vector", sa.LargeBinary, nullable=False),
+    # The vector's CRC-32. One that was stored before schema 0012 has none, and is trusted.
+    sa.Column("checksum", sa.BigInteger),
 )
