@@ -1,18 +1,21 @@
 """Lists the files of a folder, a zip or a single file, without reading them."""
 
 import os
+import shutil
 import stat
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from io import BytesIO
 from pathlib import Path, PurePosixPath
 from typing import IO, TypedDict
 from zipfile import BadZipFile, ZipFile
 
 from texsense.errors import BadInput, TooLarge
 from texsense.runtime.names import is_printable
+from texsense.runtime.zips import BOUNDED_METHODS, lists_more_than
 from texsense.vision.decoding import UnreadableImage, looks_like_image
 
 GIGABYTE = 1024**3
@@ -49,7 +52,10 @@ class Entry:
                 if self.size > MAX_FILE_BYTES:
                     limit = MAX_FILE_BYTES // GIGABYTE
                     raise UnreadableImage(f"The file is over the limit of {limit} GB.")
-                return head + file.read()
+                # In pieces: one read() unpacks up to a gigabyte, whatever size the zip states.
+                (content := BytesIO()).write(head)
+                shutil.copyfileobj(file, content)
+                return content.getvalue()
         except OSError as error:
             raise UnreadableImage(f"The file can't be read: {error.strerror or error}.") from error
         except (BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
@@ -149,6 +155,9 @@ def _list_file(path: Path, name: str, source: Source) -> None:
 
 def _open_zip(path: Path) -> ZipFile:
     try:
+        with path.open("rb") as file:
+            if lists_more_than(file, 2 * MAX_ZIP_ENTRIES):  # folders are entries too
+                raise _zip_too_large()
         try:  # macOS writes UTF-8 names without the flag that says so
             return ZipFile(path, metadata_encoding="utf-8")
         except UnicodeDecodeError:
@@ -159,15 +168,19 @@ def _open_zip(path: Path) -> ZipFile:
         ) from error
 
 
+def _zip_too_large() -> TooLarge:
+    return TooLarge(
+        f"The zip is over the limit of {MAX_ZIP_ENTRIES:,} files "
+        f"or {MAX_UNPACKED_BYTES // GIGABYTE} GB unpacked.",
+        field="file",
+        mend="Unpack it and import the folder.",
+    )
+
+
 def _list_zip(archive: ZipFile, stem: str, source: Source) -> None:
     members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
     if len(members) > MAX_ZIP_ENTRIES or sum(m.file_size for m in members) > MAX_UNPACKED_BYTES:
-        raise TooLarge(
-            f"The zip is over the limit of {MAX_ZIP_ENTRIES:,} files "
-            f"or {MAX_UNPACKED_BYTES // GIGABYTE} GB unpacked.",
-            field="file",
-            mend="Unpack it and import the folder.",
-        )
+        raise _zip_too_large()
     usable = {}
     for member in members:
         path = safe_relative_path(member.filename)
@@ -177,6 +190,8 @@ def _list_zip(archive: ZipFile, stem: str, source: Source) -> None:
             continue
         elif member.flag_bits & 1:
             source.skip(path, "It is protected by a password.")
+        elif member.compress_type not in BOUNDED_METHODS:
+            source.skip(path, "It is not packed with Deflate; unpack the zip and import that.")
         elif path in usable:
             source.skip(path, "The zip holds another file with the same path.")
         else:

@@ -34,7 +34,7 @@ class Lines(logging.Formatter):
             return " ".join([record.getMessage(), *(f"{k}={v}" for k, v in fields.items())])
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         head = {"time": time, "level": record.levelname.lower(), "logger": record.name}
-        return json.dumps(head | {"message": record.getMessage()} | fields)
+        return json.dumps(head | {"message": record.getMessage()} | fields, default=str)
 
 
 def start_logging(settings: Settings) -> None:
@@ -44,6 +44,8 @@ def start_logging(settings: Settings) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logging.getLogger("texsense").setLevel(settings.log_level.upper())
     logging.captureWarnings(True)
+    # Finding no handler, DBOS would add its own, which writes neither JSON nor short errors.
+    logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 
 def run_with_logging(main: Callable[..., None], pipe: Connection, settings: Settings) -> None:

@@ -21,6 +21,8 @@ _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip
 class Access(Enum):
     OPEN = "open"
     SEARCH = "search"
+    # Originals are untouched, so they can say who made a photo and where.
+    DOWNLOAD = "download"
     CLASSIFY = "classify"
     METRICS = "metrics"
     OWNER = "owner"
@@ -30,7 +32,7 @@ class Access(Enum):
 # Which token a caller holds: the library's own, or a named one.
 Standing = Literal["library"] | TokenAccess
 
-_READING = {Access.SEARCH, Access.CLASSIFY, Access.METRICS}
+_READING = {Access.SEARCH, Access.DOWNLOAD, Access.CLASSIFY, Access.METRICS}
 # A named token makes no others, since those would outlive its revocation.
 _GRANTS: dict[Standing | None, set[Access]] = {
     None: set(),
@@ -112,8 +114,10 @@ class AccessPolicy:
 
     def _is_public(self, access: Access) -> bool:
         settings = self.library.settings
-        return (access is Access.SEARCH and settings.public_search) or (
-            access is Access.CLASSIFY and settings.public_classify
+        return (
+            (access is Access.SEARCH and settings.public_search)
+            or (access is Access.DOWNLOAD and settings.public_downloads)
+            or (access is Access.CLASSIFY and settings.public_classify)
         )
 
     def _is_local(self, request: Request) -> bool:

@@ -15,10 +15,10 @@ from prometheus_client import (
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from texsense.runtime.failures import DATABASE_FAILURES
 from texsense.runtime.jobs.records import UNFINISHED
 from texsense.runtime.library import Library
 from texsense.runtime.tables import jobs
-from texsense.web.errors import DATABASE_FAILURES
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 

@@ -46,7 +46,9 @@ class Observer:
         except Exception as error:
             fault = error
             if status:
-                raise  # the answer has begun, and only a broken connection can say that it failed
+                # The server drops the connection of an unfinished answer. Raising would also
+                # have it log the error, with the secrets that are blanked here.
+                return None
             await fault_answer()(scope, receive, send_with_id)
         finally:
             status = 500 if fault or not status else status

@@ -3,14 +3,15 @@
 from collections.abc import Callable, Coroutine
 from typing import Any
 
-from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi import APIRouter, Request, Response, UploadFile, params
 from fastapi.routing import APIRoute
-from starlette.types import Message
 
 from texsense.errors import BadInput
 from texsense.web.access import Access
+from texsense.web.bodies import MEGABYTE, limited, read_files
 
-MEGABYTE = 1024 * 1024
+__all__ = ["MEGABYTE", "guarded_router"]
+
 # One search asks for a whole grid of thumbnails, and a refused probe would restart the server.
 _UNCOUNTED = ("/textures/{id}/thumbnail", "/healthz", "/readyz")
 
@@ -30,6 +31,8 @@ def guarded_router(
         def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
             handle = super().get_route_handler()
             known = sorted(parameter.alias for parameter in self.dependant.query_params)
+            bodies = [parameter.field_info for parameter in self.dependant.body_params]
+            files = next((body for body in bodies if isinstance(body, params.File)), None)
 
             async def guarded(request: Request) -> Response:
                 state = request.app.state
@@ -42,7 +45,9 @@ def guarded_router(
                 if not (checks_own_parameters and request.method == "GET"):
                     _refuse_unknown_parameters(request, known)
                 if request.method != "GET":
-                    request = _limited(request, max_body_mb or state.library.settings.max_upload_mb)
+                    request = limited(request, max_body_mb or state.library.settings.max_upload_mb)
+                if files:
+                    await read_files(request, many=files.annotation is not UploadFile)
                 return await handle(request)
 
             return guarded
@@ -63,21 +68,3 @@ def _refuse_unknown_parameters(request: Request, known: list[str]) -> None:
                 field=name,
                 mend=f"This route takes {', '.join(known) or 'none'}.",
             )
-
-
-def _limited(request: Request, megabytes: int) -> Request:
-    # An HTTPException, since FastAPI turns any other error while it reads a body into a 400.
-    refusal = HTTPException(413, f"The request is over this route's limit of {megabytes} MB.")
-    if int(request.headers.get("content-length", 0)) > megabytes * MEGABYTE:
-        raise refusal
-    received = 0
-
-    async def receive() -> Message:
-        nonlocal received
-        message = await request.receive()
-        received += len(message.get("body", b""))
-        if received > megabytes * MEGABYTE:
-            raise refusal
-        return message
-
-    return Request(request.scope, receive)

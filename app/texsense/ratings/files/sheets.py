@@ -3,7 +3,6 @@
 import csv
 import io
 import warnings
-import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
@@ -19,6 +18,7 @@ from texsense.errors import BadInput, TexsenseError
 from texsense.ratings.files import limits
 from texsense.ratings.files.cells import cleaned
 from texsense.ratings.files.limits import check_limit
+from texsense.ratings.files.workbook_size import check_workbook_size
 from texsense.ratings.wording import listed, quoted
 
 Row = tuple[str, ...]
@@ -118,9 +118,7 @@ def _csv_lines(utf8: bytes, delimiter: str, *, strict: bool) -> Lines:
 def _read_workbook(content: bytes, score: HeaderScore, wanted: str | None) -> Sheet:
     import openpyxl
 
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        unpacked = sum(entry.file_size for entry in archive.infolist())
-    check_limit(unpacked / limits.MEGABYTE, limits.MAX_UNPACKED_MB, "MB when unpacked")
+    check_workbook_size(content)
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     with closing(book):
         headers = {page.title: _find_header(_page_lines(page), score) for page in book.worksheets}

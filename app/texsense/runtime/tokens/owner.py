@@ -8,8 +8,9 @@ from texsense.runtime.settings import Settings
 
 
 def owner_token(settings: Settings) -> str:
-    if settings.token is not None:
-        return settings.token.get_secret_value()
+    # A secret that was read from a file often ends in a line break, which no header can carry.
+    if settings.token and (given := settings.token.get_secret_value().strip()):
+        return given
     path = settings.data_dir / "token"
     with FileLock(settings.data_dir / "token.lock"):
         path.touch(mode=0o600)

@@ -1,19 +1,21 @@
 """The pages hold no data: they fetch it, so they can be open to anyone."""
 
 from collections.abc import Callable
-from typing import Any
 
-from fastapi import Request
+from fastapi import Request, Response
 from fastapi.responses import FileResponse
+from pydantic_core import to_json
 
 from texsense.runtime.resources import STATIC
 from texsense.web.access import Access
+from texsense.web.openapi import describe_api
 from texsense.web.routing import guarded_router
 
 PAGES = {
     "/": "search",
     "/explore": "map",
     "/library": "library",
+    "/shortlist": "shortlist",
     "/add": "add",
     "/trust": "trust",
     "/identify": "identify",
@@ -38,6 +40,8 @@ for path, page in PAGES.items():
 
 
 @description.get("/openapi.json", include_in_schema=False)
-def describe_api(request: Request) -> dict[str, Any]:
-    schema: dict[str, Any] = request.app.openapi()
-    return schema
+def api_description(request: Request) -> Response:
+    state = request.app.state
+    if not hasattr(state, "description"):
+        state.description = to_json(describe_api(request.app))
+    return Response(state.description, media_type="application/json")

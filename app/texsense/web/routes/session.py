@@ -17,6 +17,7 @@ class Session(BaseModel):
     signed_in: bool = Field(description="With a token that may change things.")
     read_only: bool = Field(description="With a read-only token.")
     can_search: bool
+    can_download: bool
     can_classify: bool
     demo: bool
 
@@ -59,6 +60,7 @@ def _session(request: Request) -> Session:
         signed_in=policy.allows(request, Access.OWNER),
         read_only=request.state.standing == "read-only",
         can_search=policy.allows(request, Access.SEARCH),
+        can_download=policy.allows(request, Access.DOWNLOAD),
         can_classify=policy.allows(request, Access.CLASSIFY),
         demo=request.app.state.is_demo,
     )

@@ -8,6 +8,7 @@ from pydantic import BaseModel
 from texsense.catalog import browse, files, renditions
 from texsense.catalog.download import MAX_TOGETHER, Download, open_download, open_together
 from texsense.catalog.links import TextureItem, as_item, picture_version
+from texsense.catalog.metadata import without_metadata
 from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary, Items
 from texsense.web.downloads import attachment
@@ -119,9 +120,10 @@ def thumbnail(library: CurrentLibrary, id: int, v: str | None = None) -> Respons
 
 @reading.get("/textures/{id}/image", response_class=Response)
 def image(library: CurrentLibrary, id: int, v: str | None = None) -> Response:
-    """A picture that any browser can show, and that fits in 2048 pixels."""
+    """A picture that any browser can show, that fits in 2048 pixels, and has no metadata."""
     texture = browse.get_texture(library, id)
     content, media_type = renditions.preview(library, texture)
+    content = without_metadata(content, media_type.removeprefix("image/"))
     return Response(content, media_type=media_type, headers=_caching(texture, v))
 
 
