@@ -1,4 +1,4 @@
-"""Who runs each job, what it needs, and which workers have a GPU."""
+"""Who runs each job, what it needs, what each worker has, and which store holds the files."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -18,4 +18,10 @@ def upgrade() -> None:
         op.add_column("jobs", column)
     op.add_column(
         "executors", sa.Column("gpu", sa.Boolean, nullable=False, server_default=sa.false())
+    )
+    op.add_column("executors", sa.Column("cores", sa.Integer, nullable=False, server_default="1"))
+    op.create_table(
+        "file_store",
+        sa.Column("slot", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("mark", sa.Text, nullable=False),
     )

@@ -48,4 +48,13 @@ executors = sa.Table(
     # By the database's clock.
     sa.Column("heartbeat_at", sa.Double, nullable=False),
     sa.Column("gpu", sa.Boolean, nullable=False, server_default=sa.false()),
+    sa.Column("cores", sa.Integer, nullable=False, server_default="1"),
+)
+
+# At most one row: the mark of the store that holds this database's files.
+file_store = sa.Table(
+    "file_store",
+    metadata,
+    sa.Column("slot", sa.Integer, primary_key=True, autoincrement=False),
+    sa.Column("mark", sa.Text, nullable=False),
 )
