@@ -6,6 +6,7 @@ import typer
 from texsense.cli.jobs import run_with_progress
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
+from texsense.cli.stored_results import print_results
 from texsense.errors import BadInput
 
 if TYPE_CHECKING:
@@ -136,15 +137,8 @@ def _print_figures(found: "Benchmark") -> None:
 def list_(as_json: AsJson = False) -> None:
     """Show the stored benchmarks, newest first."""
     from texsense.evaluation.accuracy.stored import KIND
-    from texsense.evaluation.results import list_results
 
-    found = list_results(open_library(), KIND)
-    if as_json:
-        return print_json(found)
-    return print_table(
-        ("id", "benchmark", "finished"),
-        ((each.id, each.title, f"{each.created_at.astimezone():%Y-%m-%d %H:%M}") for each in found),
-    )
+    print_results(KIND, "benchmark", as_json=as_json)
 
 
 @stored.command()

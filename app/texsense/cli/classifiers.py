@@ -6,7 +6,8 @@ import typer
 from texsense.cli.classifiers_models import Version, accuracy_of, models, remark_on_serving
 from texsense.cli.jobs import run_with_progress
 from texsense.cli.library import open_library
-from texsense.cli.output import AsJson, console, print_json, print_result, print_table, remark
+from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
+from texsense.cli.progress import showing_progress
 from texsense.errors import BadInput, TexsenseError
 
 app = typer.Typer()
@@ -105,16 +106,7 @@ def classify(
 
     library = open_library()
     chosen = find_model(library, model, version)
-    terminal = console(stderr=True)
-    with terminal.status("Loading the model") as status:
-
-        def show(stage: str, done: int, total: int | None) -> None:
-            text = f"{stage}: {done}/{total}" if total else stage
-            if terminal.is_terminal:
-                status.update(text)
-            elif total:
-                remark(text)
-
+    with showing_progress("Loading the model") as show:
         outcomes = classify_paths(library, chosen, paths, show)
     rows = []
     for file, outcome in outcomes:

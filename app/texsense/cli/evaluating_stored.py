@@ -6,7 +6,8 @@ from typer import Argument, Option
 
 from texsense.cli.evaluating_tables import print_evaluation
 from texsense.cli.library import open_library
-from texsense.cli.output import AsJson, print_json, print_result, print_table
+from texsense.cli.output import AsJson, print_json, print_result
+from texsense.cli.stored_results import print_results
 
 app = typer.Typer(help="Read, export and judge stored evaluations.", no_args_is_help=True)
 
@@ -22,16 +23,9 @@ def split(terms: list[str] | None) -> list[str] | None:
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
     """Show the evaluations, newest first."""
-    from texsense.evaluation.results import list_results
     from texsense.evaluation.retrieval.stored import KIND
 
-    found = list_results(open_library(), KIND)
-    if as_json:
-        return print_json(found)
-    return print_table(
-        ("id", "evaluation", "made"),
-        ((each.id, each.title, f"{each.created_at.astimezone():%Y-%m-%d %H:%M}") for each in found),
-    )
+    print_results(KIND, "evaluation", as_json=as_json)
 
 
 @app.command()

@@ -11,15 +11,9 @@ from texsense.cli.confirming import confirmed
 from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
+from texsense.cli.progress import showing_stage
 from texsense.cli.studies_fields import given_fields
-from texsense.cli.studies_shared import (
-    LOCAL_URL,
-    StudyName,
-    Url,
-    Yes,
-    find_study,
-    in_tenths,
-)
+from texsense.cli.studies_shared import LOCAL_URL, StudyName, Url, Yes, find_study
 
 if TYPE_CHECKING:
     from texsense.studies.describing import StudyDetail
@@ -73,7 +67,9 @@ def create(
     parsed = parse_design(
         given_fields(design, fields) | ({"collection": collection} if collection else {})
     )
-    _print_study(create_study(open_library(), name, parsed, in_tenths("Stimuli")), url, as_json)
+    with showing_stage("Stimuli") as progress:
+        study = create_study(open_library(), name, parsed, progress)
+    _print_study(study, url, as_json)
 
 
 @app.command()
@@ -87,7 +83,8 @@ def edit(
     """Change a study's design. Most of it freezes once someone has started."""
     from texsense.studies.editing import edit_study
 
-    study = edit_study(*find_study(name), given_fields(design, fields), in_tenths("Stimuli"))
+    with showing_stage("Stimuli") as progress:
+        study = edit_study(*find_study(name), given_fields(design, fields), progress)
     _print_study(study, url, as_json)
 
 

@@ -9,14 +9,8 @@ from texsense.cli.confirming import confirmed
 from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
-from texsense.cli.studies_shared import (
-    LOCAL_URL,
-    StudyName,
-    Url,
-    Yes,
-    find_study,
-    in_tenths,
-)
+from texsense.cli.progress import showing_stage
+from texsense.cli.studies_shared import LOCAL_URL, StudyName, Url, Yes, find_study
 
 app = typer.Typer()
 
@@ -91,9 +85,10 @@ def dry_run(
     study = find_study(name)
     if discard:
         return print_result(simulation.discard_dry_run(*study), "Discarded.", as_json=as_json)
-    done = simulation.dry_run(
-        *study, participants=participants, careless=careless, progress=in_tenths("Raters")
-    )
+    with showing_stage("Raters") as progress:
+        done = simulation.dry_run(
+            *study, participants=participants, careless=careless, progress=progress
+        )
     sentence = f"Simulated {done.answers} answers by {done.participants} raters"
     return print_result(done, f"{sentence} in {', '.join(done.groups)}.", as_json=as_json)
 
@@ -102,7 +97,7 @@ def dry_run(
 def exclude(
     name: StudyName,
     rater: Rater,
-    reason: str = "",
+    reason: Annotated[str, Option(help="It appears in exports and reports.")] = "",
     undo: Annotated[bool, Option("--undo", help="Count the rater again.")] = False,
     as_json: AsJson = False,
 ) -> None:

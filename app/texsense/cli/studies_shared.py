@@ -1,12 +1,10 @@
 """What the commands for studies have in common."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
 from texsense.cli.library import open_library
-from texsense.cli.output import remark
 
 if TYPE_CHECKING:
     from texsense.runtime.library import Library
@@ -23,11 +21,3 @@ def find_study(name: str) -> tuple["Library", int]:
     library = open_library()
     with library.database.read() as connection:
         return library, get_study(connection, name).id
-
-
-def in_tenths(stage: str) -> Callable[[int, int], None]:
-    def report(done: int, total: int) -> None:
-        if 10 * done // total > 10 * (done - 1) // total:
-            remark(f"{stage}: {done}/{total}")
-
-    return report
