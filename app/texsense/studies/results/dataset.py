@@ -10,11 +10,11 @@ from texsense.errors import BadInput
 from texsense.ratings.attributes import Attribute
 from texsense.ratings.counting import RATER
 from texsense.ratings.groups import ALL, OBSERVERS, SIMULATED, Group, group_key_for, is_simulated
+from texsense.ratings.means import get_study_id
 from texsense.ratings.wording import counted, quoted
 from texsense.runtime.library import Library
 from texsense.studies.results.current import describe_now, load_trials
 from texsense.studies.results.freezing import thaw
-from texsense.studies.results.listing import find_study
 from texsense.studies.results.records import Description, Scope, Selection, Snapshot
 
 _POOLS = {ALL: OBSERVERS, SIMULATED: SIMULATED}
@@ -99,7 +99,9 @@ def open_dataset(library: Library, selection: Selection, *, detailed: bool = Fal
             snapshot, description, trials = thaw(connection, selection.snapshot, selection.study)
             group = _group_key(description, selection.group)
         else:
-            study_id = None if selection.study is None else find_study(connection, selection.study)
+            study_id = (
+                None if selection.study is None else get_study_id(connection, selection.study)
+            )
             snapshot, description = None, describe_now(connection, study_id)
             group = _group_key(description, selection.group)
             only = group if selection.group and group != SIMULATED else None

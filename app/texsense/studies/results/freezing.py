@@ -10,12 +10,13 @@ import sqlalchemy as sa
 from texsense.errors import BadInput, Conflict
 from texsense.ratings.counting import TYPES
 from texsense.ratings.groups import is_simulated
+from texsense.ratings.means import get_study_id
 from texsense.ratings.wording import quoted
 from texsense.runtime.database import in_batches
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name
 from texsense.studies.results.current import describe_now, in_order, load_trials, raters_of
-from texsense.studies.results.listing import find_study, get_snapshot
+from texsense.studies.results.listing import get_snapshot
 from texsense.studies.results.records import Description, Snapshot
 from texsense.studies.results.tables import snapshot_raters, snapshots
 
@@ -23,7 +24,7 @@ from texsense.studies.results.tables import snapshot_raters, snapshots
 def take_snapshot(library: Library, study: str, name: str) -> Snapshot:
     name = checked_name(name, field="name")
     with library.database.read() as connection:
-        study_id = find_study(connection, study)
+        study_id = get_study_id(connection, study)
         description = describe_now(connection, study_id)
         trials = load_trials(connection, study_id, detailed=True)
     simulated = trials["group"].isin(list(filter(is_simulated, trials["group"].unique())))

@@ -15,16 +15,6 @@ from texsense.studies.results.records import RatedStudy, Snapshot
 from texsense.studies.results.tables import snapshot_raters, snapshots
 
 
-def find_study(connection: sa.Connection, name: str) -> int:
-    """By its name or, where no study is called that, by its id."""
-    if name.isascii() and name.isdecimal() and len(name) < 10:
-        either = (studies.c.name == name) | (studies.c.id == int(name))
-        query = sa.select(studies.c.id).where(either).order_by(studies.c.name != name)
-        if study_id := connection.scalar(query):
-            return int(study_id)
-    return get_study_id(connection, name)
-
-
 def list_rated_studies(library: Library) -> list[RatedStudy]:
     """Newest first. Published means and people's own corrections make no study."""
     query = (
@@ -56,7 +46,7 @@ def list_snapshots(library: Library, study: str | None = None) -> list[Snapshot]
         if study is None:
             return _snapshots(connection)
         return _snapshots(connection, snapshots.c.study == study) or _snapshots(
-            connection, snapshots.c.study_id == find_study(connection, study)
+            connection, snapshots.c.study_id == get_study_id(connection, study)
         )
 
 
@@ -65,7 +55,9 @@ def get_snapshot(connection: sa.Connection, name: str, study: str | None = None)
     own = [snapshots.c.name == checked_name(name, field="snapshot")]
     found = _snapshots(connection, *own)
     if found and study is not None and study != found[0].study:
-        found = _snapshots(connection, *own, snapshots.c.study_id == find_study(connection, study))
+        found = _snapshots(
+            connection, *own, snapshots.c.study_id == get_study_id(connection, study)
+        )
     if not found:
         raise NotFound(
             f"There is no snapshot {quoted(name)}{f' of {quoted(study)}' if study else ''}.",

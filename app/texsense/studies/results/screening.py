@@ -6,12 +6,12 @@ from pydantic import BaseModel, Field
 from texsense.errors import BadInput, NotFound
 from texsense.ratings.exclusions import exclude_rater, excluded_raters, include_rater
 from texsense.ratings.groups import get_group
+from texsense.ratings.means import get_study_id
 from texsense.ratings.statistics.records import RaterCheck
 from texsense.ratings.tables import ratings
 from texsense.ratings.wording import listed, quoted
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name
-from texsense.studies.results.listing import find_study
 
 
 class Exclusion(BaseModel, extra="forbid"):
@@ -27,7 +27,7 @@ def list_raters(library: Library, study: str) -> list[RaterCheck]:
     from texsense.ratings.statistics.raters import check_raters
 
     with library.database.read() as connection:
-        study_id = find_study(connection, study)
+        study_id = get_study_id(connection, study)
         answers = load_answers(connection, group=None, study_id=study_id, with_excluded=True)
         reasons = excluded_raters(connection, study_id)
     checks = check_raters(answers)
@@ -52,7 +52,7 @@ def find_rater(
     connection: sa.Connection, study: str, rater: str, group: str | None
 ) -> tuple[int, str, str]:
     """The study's id, the group and the rater. One whose answers were all replaced is found too."""
-    rater, study_id = checked_name(rater, field="rater"), find_study(connection, study)
+    rater, study_id = checked_name(rater, field="rater"), get_study_id(connection, study)
     rated_in = sa.select(ratings.c.group_key).filter_by(study_id=study_id, rater=rater).distinct()
     groups = set(connection.scalars(rated_in.filter_by(replaced_by=None)))
     groups |= {key for key, name in excluded_raters(connection, study_id) if name == rater}
