@@ -9,6 +9,7 @@ from texsense.errors import Unavailable
 from texsense.vision.backbones.checks import feature_errors
 from texsense.vision.backbones.cuda_runtime import CudaRuntime
 from texsense.vision.backbones.extractor import TUNING_IMAGES, Extractor
+from texsense.vision.backbones.machine import Form
 from texsense.vision.backbones.network import load_network
 from texsense.vision.backbones.torch_runtime import TorchRuntime
 
@@ -59,7 +60,7 @@ def test_half_precision_leaves_the_reference_alone(network):
 @cuda
 def test_replayed_graphs_answer_for_their_own_batch(network):
     expected = network(torch.tensor(PIXELS)).numpy()
-    runtime = CudaRuntime(network, "cuda:0", "float16", 8, SIZE)
+    runtime = CudaRuntime(network, "cuda:0", Form("cuda", "float16"), SIZE)
     rng = np.random.default_rng(0)
     batches = [rng.permutation(len(PIXELS))[: rng.integers(1, 12)] for _ in range(100)]
     with ThreadPoolExecutor(4) as pool:

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Self
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from texsense.vision.backbones.machine import Form
 from texsense.vision.backbones.records import read_record
@@ -35,15 +36,11 @@ class Verdict:
     images: int
     checks: list[Check]
     form: Form | None
-    parallel_batches: int
 
     @classmethod
     def read(cls, path: Path) -> Self | None:
         record = read_record(path)
-        if record is None:
-            return None
-        checks = [Check(**check) for check in record["checks"]]
-        return cls(**record | {"checks": checks, "form": record["form"] and Form(**record["form"])})
+        return None if record is None else TypeAdapter(cls).validate_python(record)
 
 
 def feature_errors(features: Features, reference: Features) -> Features:

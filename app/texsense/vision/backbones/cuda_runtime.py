@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from texsense.vision.backbones.machine import Form
 from texsense.vision.backbones.network import PooledLayers
 from texsense.vision.backbones.runtime import Features, Pixels
 from texsense.vision.backbones.torch_runtime import TorchRuntime, using_device
@@ -22,16 +23,13 @@ logger = logging.getLogger(__name__)
 
 
 class CudaRuntime(TorchRuntime):
-    parallel_batches = 2
-
-    def __init__(
-        self, network: PooledLayers, device: str, precision: str, batch_size: int, size: int
-    ) -> None:
-        super().__init__(network, device, precision, batch_size)
+    def __init__(self, network: PooledLayers, device: str, form: Form, size: int) -> None:
+        super().__init__(network, device, form.precision, form.batch_size)
+        shape = (_padded(form.batch_size), size, size, 3)
         self._idle: SimpleQueue[_Lane] = SimpleQueue()
         with using_device(device):
-            for _ in range(self.parallel_batches):
-                self._idle.put(_Lane(self._network, device, (_padded(batch_size), size, size, 3)))
+            for _ in range(form.parallel_batches):
+                self._idle.put(_Lane(self._network, device, shape))
 
     def _forward(self, batch: Pixels) -> Features:
         lane = self._idle.get()

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from texsense.errors import Unavailable
-from texsense.vision.backbones.machine import Form, describe_hardware, eager_form, usable_cores
+from texsense.vision.backbones.machine import Form, describe_hardware, eager_form
 from texsense.vision.backbones.records import fingerprint
 from texsense.vision.backbones.runtime import Features, Pixels, Runtime
 from texsense.vision.backbones.spec import BackboneSpec
@@ -42,13 +42,6 @@ class Engine:
     def form(self) -> Form:
         verdict = self._verdict
         return verdict.form if verdict and verdict.form else eager_form(self.device)
-
-    @property
-    def parallel_batches(self) -> int:
-        if not self._fast and self.form.engine == "openvino":
-            return usable_cores()  # the process that stored the verdict may have had fewer
-        runtime = self._fast or self._verdict
-        return runtime.parallel_batches if runtime else 1
 
     def needs_tuning(self) -> bool:
         """Takes up a verdict that another process has stored meanwhile."""

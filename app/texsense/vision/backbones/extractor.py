@@ -16,7 +16,6 @@ from texsense.vision.backbones.spec import BackboneSpec
 from texsense.vision.backbones.tuning import (
     SMALLEST_TUNED_JOB,
     TUNING_IMAGES,
-    batch_size_of,
     can_judge,
     pays_off,
 )
@@ -72,11 +71,11 @@ class Extractor:
 
     @property
     def parallel_batches(self) -> int:
-        return self._engine.parallel_batches
+        return self._engine.form.parallel_batches
 
     @property
     def batch_size(self) -> int:
-        return batch_size_of(self._engine.form)
+        return self._engine.form.batch_size
 
     @property
     def memory_bytes(self) -> int:

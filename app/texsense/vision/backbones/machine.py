@@ -26,6 +26,16 @@ class Form:
     def name(self) -> str:
         return f"{self.engine}-{f'int{self.weight_bits}' if self.weight_bits else self.precision}"
 
+    @property
+    def batch_size(self) -> int:
+        return {"openvino": 1, "torch": 8, "mps": 16, "cuda": 64}[self.engine]
+
+    @property
+    def parallel_batches(self) -> int:
+        if self.engine == "openvino":
+            return usable_cores()
+        return 2 if self.engine == "cuda" and self.precision != "float32" else 1
+
 
 @dataclass(frozen=True)
 class Processor:

@@ -30,11 +30,11 @@ class OpenVinoRuntime:
                 "ENABLE_CPU_PINNING": False,  # The cores are shared with decoding and searches.
             },
         )
-        self.parallel_batches = int(compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
+        lanes = int(compiled.get_property("OPTIMAL_NUMBER_OF_INFER_REQUESTS"))
         self._idle: SimpleQueue[Any] = SimpleQueue()
-        for _ in range(self.parallel_batches):
+        for _ in range(lanes):
             self._idle.put(compiled.create_infer_request())
-        self._lanes = ThreadPoolExecutor(self.parallel_batches, "openvino")
+        self._lanes = ThreadPoolExecutor(lanes, "openvino")
 
     def run(self, batch: Pixels) -> Features:
         return np.concatenate(list(self._lanes.map(self._run_one, batch)))

@@ -10,7 +10,4 @@ Features = NDArray[np.float32]
 class Runtime(Protocol):
     """A loaded network. `run` is thread-safe and takes a batch of any size."""
 
-    @property
-    def parallel_batches(self) -> int: ...
-
     def run(self, batch: Pixels) -> Features: ...

@@ -35,8 +35,6 @@ def using_device(device: str) -> Iterator[None]:
 class TorchRuntime:
     """Runs the network as it is, in smaller batches once the device has run out of memory."""
 
-    parallel_batches = 1
-
     def __init__(self, network: PooledLayers, device: str, precision: str, batch_size: int) -> None:
         self._device = device
         self._batch_size = batch_size

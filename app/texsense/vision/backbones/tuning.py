@@ -71,17 +71,13 @@ def pays_off(reference: Trial, images: int, form: Form, weights_bytes: int) -> b
     return share_saved * eager_seconds > conversion_seconds
 
 
-def batch_size_of(form: Form) -> int:
-    return {"openvino": 1, "torch": 8, "mps": 16, "cuda": 64}[form.engine]
-
-
 def start_on_torch(form: Form, network: "PooledLayers", device: str, size: int) -> Runtime:
     from texsense.vision.backbones.cuda_runtime import CudaRuntime
     from texsense.vision.backbones.torch_runtime import TorchRuntime
 
     if form.engine == "cuda" and form.precision != "float32":
-        return CudaRuntime(network, device, form.precision, batch_size_of(form), size)
-    return TorchRuntime(network, device, form.precision, batch_size_of(form))
+        return CudaRuntime(network, device, form, size)
+    return TorchRuntime(network, device, form.precision, form.batch_size)
 
 
 class Choice(NamedTuple):
@@ -121,7 +117,7 @@ def choose(spec: BackboneSpec, network: "PooledLayers", device: str, reference: 
 
     checks: list[Check] = []
     hardware, images = describe_hardware(device), len(reference.held_out)
-    eager = Verdict(spec.name, list(spec.layers), hardware, images, checks, None, 1)
+    eager = Verdict(spec.name, list(spec.layers), hardware, images, checks, None)
     best, best_speedup = Choice(eager), 0.0
     for form in _forms_for(network, device):
         try:
@@ -141,8 +137,7 @@ def choose(spec: BackboneSpec, network: "PooledLayers", device: str, reference: 
         if checks[-1].refusal:
             continue
         if speedup > best_speedup:
-            verdict = replace(eager, form=form, parallel_batches=runtime.parallel_batches)
-            best, best_speedup = Choice(verdict, runtime, graph), speedup
+            best, best_speedup = Choice(replace(eager, form=form), runtime, graph), speedup
         if form.weight_bits != 7:  # Without VNNI integers gain little, and must beat the next form.
             break
     return best
