@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 import pywt
 
-from texsense.vision.descriptors.contourlet import contourlets, invert_contourlets
+from tests.vision.descriptors.inverses import invert_contourlets, invert_dual_tree
+from texsense.vision.descriptors.contourlet import contourlets
 from texsense.vision.descriptors.directional import split_directions
-from texsense.vision.descriptors.dual_tree import dual_tree, invert_dual_tree
+from texsense.vision.descriptors.dual_tree import dual_tree
 
 NOISE = np.random.default_rng(0).uniform(0, 255, (64, 96))
 

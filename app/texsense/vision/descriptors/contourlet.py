@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
 
-from texsense.vision.descriptors.directional import merge_directions, split_directions
+from texsense.vision.descriptors.directional import split_directions
 from texsense.vision.descriptors.subbands import SubbandStatistics, check_size
 from texsense.vision.measures.planes import Plane
 
@@ -46,13 +46,6 @@ def contourlets(plane: Plane, directions: Sequence[int]) -> Contourlets:
         levels.append(split_directions(plane - _expand(coarser), count))
         plane = coarser
     return Contourlets(plane, levels[::-1])
-
-
-def invert_contourlets(transform: Contourlets) -> Plane:
-    plane = transform.lowpass
-    for bands in transform.levels:
-        plane = _expand(plane) + merge_directions(bands)
-    return plane
 
 
 def _expand(plane: Plane) -> Plane:

@@ -35,12 +35,6 @@ class _Split(NamedTuple):
         plane = plane + self._fan(plane * ~even) / 2
         return np.where(even, plane * math.sqrt(2), plane / math.sqrt(2))
 
-    def undo(self, plane: Plane) -> Plane:
-        even = self._even(plane)
-        plane = np.where(even, plane / math.sqrt(2), plane * math.sqrt(2))
-        plane = plane - self._fan(plane * ~even) / 2
-        return plane + self._fan(plane * even)
-
     def _even(self, plane: Plane) -> NDArray[np.bool_]:
         rows, columns = (
             np.arange(n) * p % 2 for n, p in zip(plane.shape, self.parity, strict=True)
@@ -68,30 +62,10 @@ def split_directions(plane: Plane, directions: int) -> list[Plane]:
     return down + [band.T for band in reversed(across)]
 
 
-def merge_directions(bands: list[Plane]) -> Plane:
-    half = len(bands) // 2
-    down = _merge_wedges(bands[:half])
-    across = _merge_wedges([band.T for band in reversed(bands[half:])])
-    mixed = np.empty(np.multiply(down[0].shape, 2), down[0].dtype)
-    mixed[1::2, 1::2], mixed[::2, ::2] = down
-    mixed[1::2, ::2], mixed[::2, 1::2] = across[0].T, across[1].T
-    return _DIAGONALS.undo(_AXES.undo(mixed))
-
-
 def _split_wedges(wedges: list[Plane], wanted: int) -> list[Plane]:
     while len(wedges) < wanted:
         mixed = [_halving(index, len(wedges)).apply(wedge) for index, wedge in enumerate(wedges)]
         wedges = [both[:, start::2] for both in mixed for start in (0, 1)]
-    return wedges
-
-
-def _merge_wedges(wedges: list[Plane]) -> list[Plane]:
-    while len(wedges) > 2:
-        pairs = [np.dstack(wedges[start : start + 2]) for start in range(0, len(wedges), 2)]
-        wedges = [
-            _halving(index, len(pairs)).undo(pair.reshape(len(pair), -1))
-            for index, pair in enumerate(pairs)
-        ]
     return wedges
 
 

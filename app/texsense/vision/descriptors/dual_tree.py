@@ -46,22 +46,6 @@ def dual_tree(plane: Plane, levels: int) -> DualTree:
     return DualTree(lowpass, subbands)
 
 
-def invert_dual_tree(transform: DualTree) -> Plane:
-    import pywt
-
-    lowpass = transform.lowpass
-    for level, subbands in reversed(list(enumerate(transform.levels))):
-        first, second = np.split(subbands / np.sqrt(2), 2)
-        total, difference = first + second, first - second
-        details = (total.real, total.imag, difference.imag, -difference.real)
-        lowpass = [
-            pywt.idwt2((low, tuple(detail)), _wavelets(level, tree), "periodization")
-            for low, detail, tree in zip(lowpass, details, _TREES, strict=True)
-        ]
-    trees = [np.roll(low, tree, (0, 1)) for low, tree in zip(lowpass, _TREES, strict=True)]
-    return np.asarray(np.sum(trees, axis=0) / 2)
-
-
 @cache
 def _wavelets(level: int, tree: tuple[int, ...]) -> tuple[Any, ...]:
     """At the first level the trees share 9/7 filters, and differ by a shift of the image."""
