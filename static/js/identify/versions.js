@@ -1,10 +1,10 @@
-import { skippedFiles } from "../library/skipped.js";
 import { postFiles, request } from "../shared/api.js";
 import { button } from "../shared/controls.js";
 import { confirmed, reporting } from "../shared/dialogs.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { filePicker } from "../shared/dropzone.js";
 import { count, percent } from "../shared/format.js";
+import { skippedFiles } from "../shared/import-summary.js";
 import { progressCard } from "../shared/jobs.js";
 import { errorNotice, notice } from "../shared/states.js";
 

@@ -4,8 +4,8 @@ import { openDialog } from "../shared/dialogs.js";
 import { el } from "../shared/dom.js";
 import { count, number, percent } from "../shared/format.js";
 import { onSubmit } from "../shared/forms.js";
+import { skippedFiles } from "../shared/import-summary.js";
 import { notice } from "../shared/states.js";
-import { skippedFiles } from "./skipped.js";
 
 const BARS = [0.5, 0.8, 0.9, 0.95, 0.99];
 

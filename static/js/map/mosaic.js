@@ -2,6 +2,7 @@ import { textureLink } from "../shared/address.js";
 import { el } from "../shared/dom.js";
 import { stem } from "../shared/format.js";
 import { arrange } from "../shared/tiles.js";
+import { keepable } from "../shortlist/keeping.js";
 
 const CELL_PX = 56;
 const TEXTURES_PER_CELL = 3;
@@ -56,7 +57,7 @@ export function mosaic(plane) {
     const inReadingOrder = [...chosen].sort(([first], [second]) => first - second);
     tiles = new Map(
       inReadingOrder.map(([, { texture, column, row }]) => {
-        const tile = tiles.get(texture.id) ?? newTile(texture);
+        const tile = tiles.get(texture.id) ?? keepable(newTile(texture), texture);
         tile.style.setProperty("--column", column);
         tile.style.setProperty("--row", row);
         return [texture.id, tile];

@@ -28,10 +28,14 @@ export function setOptions(select, choices, chosen = select.value) {
   );
 }
 
+let segmentedCount = 0;
+
 /** A row of radio buttons, from [value, text] choices. */
 export function segmented(label, choices, onChoose) {
+  // Two with one name would share a single choice.
+  const name = `${label} ${++segmentedCount}`;
   const inputs = choices.map(([value]) =>
-    el("input", { type: "radio", name: label, value, onchange: () => onChoose(value) }),
+    el("input", { type: "radio", name, value, onchange: () => onChoose(value) }),
   );
   const node = el(
     "div.segmented",

@@ -5,6 +5,19 @@ import { notice } from "./states.js";
 const OUTCOMES = ["added", "updated", "moved", "unchanged", "missing"];
 const SKIPS_SHOWN_AT_ONCE = 10;
 
+export function skippedFiles(skipped) {
+  const row = ({ file, reason }) => el("li", {}, el("code", {}, file), " ", reason);
+  return (
+    skipped.length > 0 &&
+    el(
+      "details",
+      { open: skipped.length <= SKIPS_SHOWN_AT_ONCE },
+      el("summary", {}, `${count(skipped.length, "file")} skipped`),
+      el("ul.skipped", { tabindex: 0, "aria-label": "Skipped files" }, skipped.map(row)),
+    )
+  );
+}
+
 export function importSummary(result) {
   const { collection, skipped } = result;
   const figures = OUTCOMES.filter((key) => result[key]).map(
@@ -14,17 +27,7 @@ export function importSummary(result) {
   return notice(
     skipped.length || result.missing || !figures.length ? "warning" : "success",
     `${collection}: ${figures.join(", ") || "no images found"}`,
-    skipped.length > 0 &&
-      el(
-        "details",
-        { open: skipped.length <= SKIPS_SHOWN_AT_ONCE },
-        el("summary", {}, `${count(skipped.length, "file")} skipped`),
-        el(
-          "ul.skipped",
-          {},
-          skipped.map(({ file, reason }) => el("li", {}, el("code", {}, file), " ", reason)),
-        ),
-      ),
+    skippedFiles(skipped),
     figures.length > 0 && el("p", {}, el("a", { href: `/?${query}` }, "Search this collection")),
   );
 }

@@ -5,6 +5,7 @@ const SECTIONS = {
     ["/", "Search"],
     ["/explore", "Map"],
     ["/library", "Library"],
+    ["/shortlist", "Shortlist"],
     ["/add", "Add"],
     ["/trust", "Trust"],
   ],

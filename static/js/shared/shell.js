@@ -1,9 +1,9 @@
 import { get, request } from "./api.js";
 import { button } from "./controls.js";
-import { openDialog, reporting } from "./dialogs.js";
+import { reporting } from "./dialogs.js";
 import { byId, el, fill } from "./dom.js";
 import { navigation } from "./navigation.js";
-import { signInForm } from "./signin.js";
+import { askToSignIn, signInForm } from "./signin.js";
 import { errorNotice, loading } from "./states.js";
 import { pause } from "./timing.js";
 
@@ -59,11 +59,10 @@ function accountControls(session) {
     await request("DELETE", "/session");
     location.reload();
   });
-  const signIn = () => openDialog("prompt", "Sign in", signInForm());
   return [
     session.demo && el("span.badge", {}, "Demo library"),
     session.signed_in || session.read_only
       ? button("Sign out", signOut, ".quiet.small")
-      : button("Sign in", signIn, ".quiet.small"),
+      : button("Sign in", askToSignIn, ".quiet.small"),
   ];
 }

@@ -1,6 +1,11 @@
 import { request } from "./api.js";
+import { openDialog } from "./dialogs.js";
 import { el } from "./dom.js";
 import { onSubmit } from "./forms.js";
+
+export function askToSignIn() {
+  openDialog("prompt", "Sign in", signInForm());
+}
 
 export function signInForm() {
   const form = el(

@@ -1,3 +1,4 @@
+import { keepButton, keepable, showKept } from "../shortlist/keeping.js";
 import { textureLink } from "./address.js";
 import { el, fill, setText } from "./dom.js";
 import { percent, stem } from "./format.js";
@@ -35,6 +36,7 @@ export function tileGrid(describe) {
       tile.link.title = texture.name;
       fill(tile.details, describe(texture));
       showPrediction(tile.prediction, texture.predicted);
+      showKept(tile.item);
       return tile.item;
     });
     arrange(node, items);
@@ -45,14 +47,16 @@ export function tileGrid(describe) {
   return { node, preload, show };
 }
 
-function newTile({ id, thumbnail_url: source }) {
+function newTile(texture) {
+  const { id, thumbnail_url: source } = texture;
   const image = el("img", { alt: "", fetchpriority: "low", src: source });
   const name = el("span.tile-name");
   const details = el("span.tile-details");
   const prediction = el("span.tile-details.predicted");
   const swatch = el("span.swatch", {}, image);
   const link = el("a.tile", { href: textureLink(id) }, swatch, name, details, prediction);
-  return { item: el("li", {}, link), link, image, name, details, prediction, source };
+  const item = keepable(el("li", {}, link, keepButton(texture)), texture);
+  return { item, link, image, name, details, prediction, source };
 }
 
 function showPrediction(line, predicted) {

@@ -1,3 +1,4 @@
+import { keepButton, keepable } from "../shortlist/keeping.js";
 import { readOpenTexture, readQuery, writeQuery } from "./address.js";
 import { get } from "./api.js";
 import { segmented } from "./controls.js";
@@ -16,7 +17,7 @@ const REPEATS = [
  * The dialog for the texture that the address names. `details(texture, close)` resolves to the
  * page's own {body, actions}. Returns a function that brings the dialog in line with the address.
  */
-export function textureViewer(details) {
+export function textureViewer(session, details) {
   let open = null;
 
   function show(id) {
@@ -31,7 +32,8 @@ export function textureViewer(details) {
       .then(async (texture) => {
         dialog.ariaLabel = texture.name;
         const own = await details(texture, () => dialog.close());
-        fill(content, preview(texture), description(texture, own));
+        fill(content, preview(texture), description(texture, own, session));
+        keepable(dialog, texture);
       })
       .catch((error) => fill(content, errorNotice(error)));
     return { id, dialog };
@@ -46,27 +48,41 @@ export function textureViewer(details) {
 }
 
 function preview(texture) {
-  const surface = el("div.surface", { role: "img", "aria-label": `Preview of ${texture.name}` });
-  // The thumbnail stands in until the large image has arrived.
-  const paint = (url) => surface.style.setProperty("--image", `url("${url}")`);
-  paint(texture.thumbnail_url);
-  if (texture.available)
-    el("img", { src: texture.image_url, onload: () => paint(texture.image_url) });
-  const tiling = segmented("Tiling", REPEATS, (repeats) => {
-    surface.classList.toggle("tiled", repeats > 1);
-    surface.style.setProperty("--repeats", repeats);
-  });
-  tiling.show(1);
-  return el("div.preview", {}, surface, tiling.node);
+  const node = el("div.preview", { role: "group", "aria-label": `Preview of ${texture.name}` });
+  fill(node, surface(texture, texture.available), tilingSwitch(node));
+  return node;
 }
 
-function description(texture, { body, actions }) {
-  const { collection, label, width, height, format, files, available } = texture;
-  const about = [collection, label, `${width} × ${height} ${format.toUpperCase()}`];
+/** The thumbnail, which with `inFull` stands in until the large image has arrived. */
+export function surface({ thumbnail_url: small, image_url: large }, inFull) {
+  const node = el("div.surface");
+  const paint = (url) => node.style.setProperty("--image", `url("${url}")`);
+  paint(small);
+  if (inFull) el("img", { src: large, onload: () => paint(large) });
+  return node;
+}
+
+/** Repeats every surface within `container`. */
+export function tilingSwitch(container) {
+  const tiling = segmented("Tiling", REPEATS, (repeats) => {
+    container.classList.toggle("tiled", repeats > 1);
+    container.style.setProperty("--repeats", repeats);
+  });
+  tiling.show(1);
+  return tiling.node;
+}
+
+export function about({ collection, label, width, height, format }) {
+  const size = width && `${width} × ${height} ${format.toUpperCase()}`;
+  return [collection, label, size].filter(Boolean).join(" · ");
+}
+
+function description(texture, { body, actions }, session) {
+  const { files, available } = texture;
   const download = el(
     "a.button.icon-download",
-    { href: texture.download_url, download: true },
-    files.length > 1 ? "Download with maps" : "Download",
+    { href: texture.download_url, download: true, title: files.length > 1 && "A zip with its maps" },
+    "Download",
   );
   return el(
     "div.description",
@@ -75,7 +91,7 @@ function description(texture, { body, actions }) {
       "header",
       {},
       el("h2", { title: texture.name }, fileName(texture.name)),
-      el("p.muted", {}, about.filter(Boolean).join(" · ")),
+      el("p.muted", {}, about(texture), files.length > 1 && ` · ${files.length} files`),
     ),
     el(
       "div.description-body.stack",
@@ -88,6 +104,12 @@ function description(texture, { body, actions }) {
         ),
       body,
     ),
-    el("footer.row", {}, actions, available && download),
+    el(
+      "footer.row",
+      {},
+      actions,
+      keepButton(texture, "Keep"),
+      available && session.can_download && download,
+    ),
   );
 }
