@@ -4,12 +4,10 @@ from functools import partial
 from importlib.metadata import version
 
 from fastapi import FastAPI
-from fastapi.staticfiles import StaticFiles
 
 from texsense.runtime.child import SupervisedChild
 from texsense.runtime.library import Library
 from texsense.runtime.logs import run_with_logging
-from texsense.runtime.resources import STATIC
 from texsense.runtime.tokens.owner import owner_token
 from texsense.search.searcher import Searcher
 from texsense.search.similar import SimilarFinder
@@ -40,6 +38,7 @@ from texsense.web.routes import (
     textures,
     tokens,
 )
+from texsense.web.site import site
 from texsense.web.turns import Turns
 from texsense.workflows.worker import serve_as_child
 
@@ -88,7 +87,7 @@ def create_app(
     ):
         for router in module.routers:
             app.include_router(router)
-    app.mount("/static", StaticFiles(directory=STATIC))
+    app.mount("/static", site)
     app.add_middleware(Observer, app.state.metrics)
     app.add_middleware(DefaultHeaders)
     install_error_handlers(app)

@@ -11,6 +11,7 @@ from texsense.runtime.library import Library
 from texsense.runtime.logs import start_logging
 from texsense.web.access import is_loopback
 from texsense.web.app import create_app
+from texsense.web.heads import LimitedHeads
 
 # How long requests under way may take to finish, once the server is told to stop.
 _GRACE_SECONDS = 20
@@ -31,7 +32,11 @@ def serve(
         announce(url, f"{url}/signin?token={quote(app.state.policy.token, safe='')}")
         # Not uvicorn's access log, which would hold addresses, tokens and participants' links.
         config = uvicorn.Config(
-            app, access_log=False, log_config=None, timeout_graceful_shutdown=_GRACE_SECONDS
+            app,
+            http=LimitedHeads,
+            access_log=False,
+            log_config=None,
+            timeout_graceful_shutdown=_GRACE_SECONDS,
         )
         uvicorn.Server(config).run([listener])
 
