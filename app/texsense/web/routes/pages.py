@@ -3,13 +3,12 @@
 from collections.abc import Callable
 
 from fastapi import Request, Response
-from fastapi.responses import FileResponse
 from pydantic_core import to_json
 
-from texsense.runtime.resources import STATIC
 from texsense.web.access import Access
 from texsense.web.openapi import describe_api
 from texsense.web.routing import guarded_router
+from texsense.web.site import site
 
 PAGES = {
     "/": "search",
@@ -31,8 +30,8 @@ description = guarded_router(Access.SEARCH, tag="Pages")
 routers = [pages, description]
 
 
-def _sender(page: str) -> Callable[[], FileResponse]:
-    return lambda: FileResponse(STATIC / f"{page}.html")
+def _sender(page: str) -> Callable[[], Response]:
+    return lambda: site.page(page)
 
 
 for path, page in PAGES.items():
