@@ -1,5 +1,6 @@
 """Every descriptor by name: where its vectors are cached, and how to compute one."""
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -68,7 +69,8 @@ class IndexedDescriptor:
     def cache_key(self, library: Library) -> str | None:
         """As the last indexing noted it, since working it out can take torch and a download."""
         store = library.store
-        return store.read(self._note).decode() if store.exists(self._note) else None
+        noted = store.read(self._note) if store.exists(self._note) else b""
+        return noted.decode() if re.fullmatch(rb"[\w-]+", noted) else None  # it may be damaged
 
     def note_cache_key(self, library: Library, key: str) -> None:
         library.store.write(self._note, key.encode())

@@ -1,6 +1,8 @@
 """Finding a backbone's weights, without loading torch once they are known."""
 
 import hashlib
+import logging
+import re
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +13,8 @@ from texsense.vision.backbones.spec import BackboneSpec, WeightsUnavailable
 
 HUB_FILE = "model.safetensors"
 HUB_TIMEOUT_SECONDS = 5
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ def find_publication(name: str, cache_dir: Path) -> Publication:
 
 def find_weights(spec: BackboneSpec, cache_dir: Path) -> Path:
     if spec.weights is None:
-        return _fetch(spec.name, find_publication(spec.name, cache_dir).repository)
+        return _fetch(spec.name, find_publication(spec.name, cache_dir).repository, cache_dir)
     if not spec.weights.is_file():
         raise BadInput(
             f"There is no weights file at {spec.weights}.",
@@ -52,18 +56,35 @@ def digest_weights(file: Path, cache_dir: Path) -> str:
     return str(remembered(cache_dir / "digests" / f"{identity}.json", read))
 
 
-def _fetch(name: str, repository: str | None) -> Path:
-    import huggingface_hub as hub
+def is_damaged(file: Path, cache_dir: Path) -> bool:
+    """Known only of a file that is named for its digest, as the hub's and the library's are."""
+    named = file.resolve().stem
+    return bool(re.fullmatch("[0-9a-f]{64}", named)) and named != digest_weights(file, cache_dir)
+
+
+def _fetch(name: str, repository: str | None, cache_dir: Path) -> Path:
+    from huggingface_hub import try_to_load_from_cache
 
     if repository is None:
         raise _unavailable(name, "they are not on the model hub")
-    cached = hub.try_to_load_from_cache(repository, HUB_FILE)
+    cached = try_to_load_from_cache(repository, HUB_FILE)
     if isinstance(cached, str):
-        return Path(cached)
+        if not is_damaged(Path(cached), cache_dir):
+            return Path(cached)
+        logger.warning("%s is damaged, and will be downloaded again", cached)
+    file = _download(name, repository, again=isinstance(cached, str))
+    if is_damaged(file, cache_dir):
+        raise _unavailable(name, "their download was damaged")
+    return file
+
+
+def _download(name: str, repository: str, *, again: bool) -> Path:
+    import huggingface_hub as hub
+
     try:
         # A download retries for half a minute when there is no network; this fails at once.
         hub.get_hf_file_metadata(hub.hf_hub_url(repository, HUB_FILE), timeout=HUB_TIMEOUT_SECONDS)
-        return Path(hub.hf_hub_download(repository, HUB_FILE))
+        return Path(hub.hf_hub_download(repository, HUB_FILE, force_download=again))
     except hub.errors.OfflineModeIsEnabled as error:
         raise _unavailable(name, "HF_HUB_OFFLINE is set") from error
     except hub.errors.HfHubHTTPError as error:
