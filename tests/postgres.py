@@ -21,28 +21,49 @@ def _programs():
     return Path(initdb).resolve().parent
 
 
+class Cluster:
+    def __init__(self, folder, *, durable):
+        self._folder = folder
+        self._programs = _programs()
+        self._user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL won't run as root
+        if self._user:
+            shutil.chown(folder, self._user)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        self.url = f"postgresql://texsense@127.0.0.1:{port}"
+        self.log = Path(folder, "log")
+        self._options = f"-p {port} -h 127.0.0.1 -k {folder} -c max_connections=300"
+        self._options += "" if durable else " -c fsync=off"
+        setup = ("-U", "texsense", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
+        self._run("initdb", *setup)
+
+    def start(self):
+        self._run("pg_ctl", "-o", self._options, "-l", self.log, "-w", "start")
+
+    def crash(self, *, check=True):
+        """With no checkpoint, so the next start has to recover from the write-ahead log."""
+        self._run("pg_ctl", "-m", "immediate", "stop", check=check)
+
+    def _run(self, program, *args, check=True):
+        command = [self._programs / program, "-D", f"{self._folder}/data", *args]
+        subprocess.run(command, user=self._user, cwd=self._folder, check=check, capture_output=True)
+
+
+@contextmanager
+def running_cluster(*, durable=False):
+    with tempfile.TemporaryDirectory() as folder:
+        cluster = Cluster(folder, durable=durable)
+        cluster.start()
+        try:
+            yield cluster
+        finally:
+            cluster.crash(check=False)
+
+
 @contextmanager
 def running_postgres():
-    programs = _programs()
-    user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL won't run as root
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
-        if user:
-            shutil.chown(folder, user)
-
-        def run(program, *args):
-            command = [programs / program, "-D", f"{folder}/data", *args]
-            subprocess.run(command, user=user, cwd=folder, check=True, capture_output=True)
-
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-        run("initdb", "-U", "texsense", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
-        options = f"-p {port} -h 127.0.0.1 -k {folder} -c fsync=off -c max_connections=300"
-        run("pg_ctl", "-o", options, "-l", f"{folder}/log", "-w", "start")
-        try:
-            yield f"postgresql://texsense@127.0.0.1:{port}"
-        finally:
-            run("pg_ctl", "-m", "immediate", "stop")
+    with running_cluster() as cluster:
+        yield cluster.url
 
 
 def create_database(server, name, template="template1"):

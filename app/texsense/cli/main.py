@@ -55,9 +55,20 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         app()
-    except (TexsenseError, OSError) as failure:
-        error = failure if isinstance(failure, TexsenseError) else TexsenseError(f"{failure}.")
+    except Exception as failure:
+        if (error := _explained(failure)) is None:
+            raise
         remark(f"Error: {error}")
         if "--json" in sys.argv:
             print_json({"error": error.describe()})
         sys.exit(1)
+
+
+def _explained(failure: Exception) -> TexsenseError | None:
+    from texsense.runtime.failures import explain_failure
+
+    if known := explain_failure(failure):
+        return known
+    if isinstance(failure, OSError):
+        return TexsenseError(f"{failure}.")
+    return failure if isinstance(failure, TexsenseError) else None

@@ -26,6 +26,8 @@ _SERVERS_PATIENCE = (
     "SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; "
     "SET tcp_keepalives_count = 4; SET tcp_user_timeout = 30000"
 )
+# The kernel of a frozen process still answers those probes, and its locks would stop all writers.
+LONGEST_PAUSE_MS = 60_000
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,14 @@ class Database:
             yield connection
 
     @contextmanager
-    def write(self) -> Iterator[sa.Connection]:
+    def write(self, *, slow: bool = False) -> Iterator[sa.Connection]:
+        """A `slow` one may do other work for long between two statements."""
         with self.engine.begin() as connection:
             if self.is_sqlite:
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
+            elif not slow:
+                limit = f"SET LOCAL idle_in_transaction_session_timeout = {LONGEST_PAUSE_MS}"
+                connection.exec_driver_sql(limit)
             yield connection
 
     @contextmanager

@@ -6,8 +6,12 @@ import sqlalchemy as sa
 
 from texsense.errors import TexsenseError, Unavailable
 
-# The last is the wait for a free connection.
-DATABASE_FAILURES = (sa.exc.OperationalError, sa.exc.InterfaceError, sa.exc.TimeoutError)
+DATABASE_FAILURES = (
+    sa.exc.OperationalError,
+    sa.exc.InterfaceError,
+    sa.exc.InternalError,
+    sa.exc.TimeoutError,  # the wait for a free connection
+)
 RESTORE_MEND = "Move the database's file away with its -wal file, then use `texsense restore`."
 
 # The second is what opening a database on a full disk gives.
@@ -15,8 +19,8 @@ _SQLITE_FULL = ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
 _SQLITE_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 _SQLITE_BUSY = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL")
 _POSTGRES_FULL = "53100"
-# A lost connection, a deadlock, too many clients, and a server that is stopping or starting.
-_POSTGRES_AWAY = ("08", "40", "53300", "57P")
+# A lost connection, a paused write, a deadlock, too many clients, and a restarting server.
+_POSTGRES_AWAY = ("08", "25P03", "40", "53300", "57P")
 
 
 def is_disk_full(error: BaseException | None) -> bool:

@@ -54,7 +54,7 @@ def restore(
             notes.execute(_NOTES)
             try:
                 _store_files(library, file, notes, progress, scratch)
-                with library.database.write() as target:
+                with library.database.write(slow=True) as target:
                     keep_writers_out(target, tables)
                     require_silence(target, since=heard_at)
                     if not replace:
@@ -92,7 +92,7 @@ def _store_files(
 def _sweep(library: Library, notes: sqlite3.Connection) -> None:
     """Takes away the old library's files or, after a failure, the new ones."""
     try:
-        with library.database.write() as connection:
+        with library.database.write(slow=True) as connection:
             # As a change does, so that no import can begin to use a file as it goes.
             connection.execute(sa.select(library_state).with_for_update())
             notes.executemany("DELETE FROM spare WHERE key = ?", zip(keys_in_use(connection)))
