@@ -18,7 +18,8 @@ import sqlalchemy as sa
 
 from tests.backup import sample
 from tests.backup.state import files_of, rows_of
-from tests.support import import_path
+from tests.support import import_path, rate
+from texsense.catalog.browse import list_textures
 from texsense.classifiers.tables import models
 from texsense.errors import BadInput, Conflict, TexsenseError
 from texsense.runtime.jobs import queue
@@ -177,6 +178,23 @@ def test_a_backup_of_the_wrong_place_never_replaces_a_good_one(original, empty, 
     storeless.close()
     assert good.read_bytes() == original.backup.read_bytes()
     assert back_up(empty, good, replace=True).rows["textures"] == 18
+
+
+def test_a_backup_that_holds_what_the_library_has_lost_is_never_replaced(empty, tmp_path):
+    folder = sample.write_small(tmp_path / "linked", ["rated.png", "plain.png", "later.png"])
+    import_path(empty, folder, link=True)
+    ids = {texture.name: texture.id for texture in list_textures(empty)[1]}
+    rate(empty, [("art", "r1", ids["rated.png"], "contrast", 5)])
+    good = Path(back_up(empty, tmp_path / "b.tar").file)
+    rate(empty, [("art", "r1", ids["later.png"], "contrast", 5)])
+    (folder / "later.png").unlink()  # which the earlier backup lacks as well
+    assert back_up(empty, good, replace=True).missing.count == 1
+    earlier = good.read_bytes()
+    shutil.rmtree(folder)
+    with pytest.raises(Conflict, match=r"was kept.*rated\.png"):
+        back_up(empty, good, replace=True)
+    assert good.read_bytes() == earlier
+    assert back_up(empty, tmp_path / "other.tar").missing.count == 2
 
 
 def test_a_failed_backup_leaves_the_earlier_one(empty, tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -41,11 +41,10 @@ def is_backup(file: IO[bytes]) -> bool:
     return file.read(tarfile.BLOCKSIZE).startswith(f"{HEADER}\0".encode())
 
 
-def holds_files(path: Path) -> bool:
-    """They follow the header. A backup that is damaged so early holds none."""
-    with suppress(BadInput), path.open("rb") as file:
-        return any(name.startswith(FILES) for name, _ in islice(_entries(file), 2))
-    return False
+def keys_in(path: Path) -> Iterator[str]:
+    """Of the files in a backup, as far as it can be read. Their content is skipped."""
+    with suppress(BadInput, FileNotFoundError), path.open("rb") as file:
+        yield from (name[len(FILES) :] for name, _ in _entries(file) if name.startswith(FILES))
 
 
 def check_name(name: str) -> None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from texsense.errors import BadInput, Conflict
-from texsense.workflows.backup.archive import holds_files, is_backup
+from texsense.workflows.backup.archive import is_backup
 
 
 def choose_path(path: Path) -> Path:
@@ -39,7 +39,6 @@ def published(path: Path, data_dir: Path, *, replace: bool) -> Iterator[IO[bytes
             file.flush()
             os.fsync(file.fileno())
         _check_free(path, replace)
-        _check_no_loss(path, Path(name), data_dir)
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
@@ -59,17 +58,6 @@ def _check_free(path: Path, replace: bool) -> None:
     if not replace and path.stat().st_size:
         raise Conflict(
             f"{path} exists already.", field="file", mend="Give another path, or add --replace."
-        )
-
-
-def _check_no_loss(path: Path, draft: Path, data_dir: Path) -> None:
-    """A scheduler that lacks the user's settings would put an empty backup over a good one."""
-    if path.exists() and holds_files(path) and not holds_files(draft):
-        raise Conflict(
-            f"{path} was kept: it holds files, and the library in {data_dir} gave none.",
-            field="file",
-            mend="Check TEXSENSE_DATA_DIR, TEXSENSE_DATABASE_URL and TEXSENSE_STORAGE_URL, "
-            "or give another path.",
         )
 
 

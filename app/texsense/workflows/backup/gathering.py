@@ -15,6 +15,7 @@ from texsense.workflows.backup.references import Reference, references
 _NOTES = """
 CREATE TABLE copied (key PRIMARY KEY) WITHOUT ROWID;
 CREATE TABLE wanted (key, owner, name, sha256, linked_path);
+CREATE INDEX wanted_keys ON wanted (key);
 CREATE TABLE missed (key, owner, PRIMARY KEY (key, owner)) WITHOUT ROWID;
 """
 _NOT_COPIED = "NOT EXISTS (SELECT 1 FROM copied WHERE copied.key = {})"
@@ -42,7 +43,7 @@ class Gatherer:
     def copy(self, progress: Progress) -> bool:
         """False if a file may have been deleted since the plan, which takes another to tell."""
         [total] = self._notes.execute("SELECT count(*) FROM wanted").fetchone()
-        for done, row in enumerate(self._notes.execute("SELECT * FROM wanted")):
+        for done, row in enumerate(self._notes.execute("SELECT * FROM wanted ORDER BY rowid")):
             progress("Copying files", done, total)
             if not self.has((wanted := Reference(*row)).key) and self._copy(wanted):
                 self._notes.execute("INSERT INTO copied VALUES (?)", (wanted.key,))
@@ -55,6 +56,10 @@ class Gatherer:
 
     def missing(self) -> Iterator[str]:
         return (name for (name,) in self._notes.execute(_lacking("name")))
+
+    def name_if_missing(self, key: str) -> str | None:
+        found = self._notes.execute(f"{_lacking('name')} AND key = ?", (key,)).fetchone()
+        return found[0] if found else None
 
     def _copy(self, wanted: Reference) -> bool:
         try:

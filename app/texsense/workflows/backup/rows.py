@@ -10,12 +10,12 @@ import sqlalchemy as sa
 from texsense.errors import Conflict, TexsenseError
 from texsense.runtime.failures import first_line, is_disk_full
 from texsense.runtime.migrate import checked_version
-from texsense.runtime.tables import executors
+from texsense.runtime.tables import executors, file_store
 from texsense.runtime.tokens.tables import tokens
 from texsense.workflows.backup.records import Progress
 
 # They belong to the installation. Copying tokens would bring revoked ones back.
-NOT_COPIED = {"alembic_version", executors.name, tokens.name}
+NOT_COPIED = {"alembic_version", executors.name, file_store.name, tokens.name}
 # Few, since a row can hold a large vector.
 _ROWS_AT_ONCE = 200
 _ROOM = "Make room for the files, and in the data folder for a copy of the tables."

@@ -11,12 +11,12 @@ import sqlalchemy as sa
 
 from texsense.catalog.files import original_key
 from texsense.catalog.tables import texture_files
-from texsense.errors import Unavailable
+from texsense.errors import Conflict, Unavailable
 from texsense.features.descriptors import IndexedDescriptor, descriptors
 from texsense.runtime.library import Library
 from texsense.runtime.migrate import known_schemas
 from texsense.workflows.backup import archive as names
-from texsense.workflows.backup.archive import Writer, chunks_of
+from texsense.workflows.backup.archive import Writer, chunks_of, keys_in
 from texsense.workflows.backup.destination import choose_path, published
 from texsense.workflows.backup.gathering import Gatherer
 from texsense.workflows.backup.records import (
@@ -55,6 +55,7 @@ def back_up(
             _unlink_taken_in(copy, gatherer)
             linked = _add_list(archive, names.LINKED, linked_paths(copy))
         missing = _add_list(archive, names.MISSING, gatherer.missing())
+        _check_no_loss(path, gatherer, missing, library)
         progress("Compressing the tables", 0, 0)
         archive.add(names.DATABASE, _gzipped(scratch / "library.sqlite"))
         contents = Contents(
@@ -87,6 +88,26 @@ def _copy_one_moment(
     raise Unavailable(
         "No backup was made: files were deleted faster than it could copy them.", mend="Try again."
     )
+
+
+def _check_no_loss(earlier: Path, gatherer: Gatherer, missing: Listing, library: Library) -> None:
+    """A scheduled backup would replace the earlier one just when that is needed."""
+    if not gatherer.count and any(keys_in(earlier)):
+        raise Conflict(
+            f"{earlier} was kept: it holds files, and the library in "
+            f"{library.settings.data_dir} gave none.",
+            field="file",
+            mend="Check TEXSENSE_DATA_DIR, TEXSENSE_DATABASE_URL and TEXSENSE_STORAGE_URL, "
+            "or give another path.",
+        )
+    lost = filter(None, map(gatherer.name_if_missing, keys_in(earlier)))
+    if missing.count and (name := next(lost, None)):
+        raise Conflict(
+            f"{earlier} was kept: it holds a file that is now lost, changed or out of reach "
+            f"({name}).",
+            field="file",
+            mend="Bring that file back, or give another path.",
+        )
 
 
 def _unlink_taken_in(copy: sa.Connection, gatherer: Gatherer) -> None:
