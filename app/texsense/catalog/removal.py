@@ -26,15 +26,15 @@ def release_files(library: Library, digests: list[str]) -> None:
     """Deletes what no texture uses any more."""
     files = texture_files.c
     for batch in in_batches(digests, 200):
+        library.check_store()
         # Within a change, so that no import can begin to use a file as it goes.
         with library.database.change() as change:
             uses = change.connection.execute(
                 sa.select(files.digest, files.linked).where(files.digest.in_(batch))
             ).all()
-            for digest in set(batch) - {use.digest for use in uses if not use.linked}:
-                library.store.delete(original_key(digest))
+            unstored = set(batch) - {use.digest for use in uses if not use.linked}
             unused = sorted(set(batch) - {use.digest for use in uses})
             forget_features(change.connection, unused)
-            for digest in unused:
-                for side in (THUMBNAIL_SIDE, PREVIEW_SIDE):
-                    library.store.delete(rendition_key(digest, side))
+            sides = (THUMBNAIL_SIDE, PREVIEW_SIDE)
+            renditions = [rendition_key(digest, side) for digest in unused for side in sides]
+            library.store.delete_all([*map(original_key, unstored), *renditions])

@@ -7,13 +7,15 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import partial
 from io import BytesIO
+from itertools import pairwise
 from pathlib import Path, PurePosixPath
-from typing import IO, TypedDict
-from zipfile import BadZipFile, ZipFile
+from typing import IO, Any, TypedDict
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from texsense.catalog.origins import Origin, Packing
 from texsense.errors import BadInput, TooLarge
+from texsense.runtime.library import Library
 from texsense.runtime.names import is_printable
 from texsense.runtime.zips import BOUNDED_METHODS, lists_more_than
 from texsense.vision.decoding import UnreadableImage, looks_like_image
@@ -32,13 +34,25 @@ class Skipped(TypedDict):
     reason: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     path: str
     size: int
     # Changes when the content does: a file's modification time, or a zip entry's checksum.
     stamp: int
     open: Callable[[], IO[bytes]]
+
+    @property
+    def origin(self) -> Origin | None:
+        """None for a file that exists only in this process."""
+        return self.open if isinstance(self.open, Origin) else None
+
+    def record(self) -> list[Any]:
+        """As JSON, for reopen()."""
+        if (origin := self.origin) is None:
+            raise ValueError(f"{self.path} can't be read by another process")
+        place = [origin.file, origin.store is not None, origin.start, origin.length]
+        return [self.path, self.size, self.stamp, *place, *(origin.packing or ())]
 
     def read_image(self) -> bytes:
         """Refuses other files from their first bytes, since they can be huge."""
@@ -60,6 +74,13 @@ class Entry:
             raise UnreadableImage(f"The file can't be read: {error.strerror or error}.") from error
         except (BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
             raise UnreadableImage(f"The file can't be unpacked: {error}.") from error
+
+
+def reopen(library: Library, record: list[Any]) -> Entry:
+    path, size, stamp, file, is_stored, start, length, *packing = record
+    store = library.store if is_stored else None
+    origin = Origin(file, store, start, length, Packing(*packing) if packing else None)
+    return Entry(path, size, stamp, origin)
 
 
 @dataclass
@@ -87,19 +108,40 @@ def open_source(path: Path, *, leave_out: Path | None = None) -> Iterator[Source
     if not path.exists():
         raise BadInput(f"There is nothing at {path}.", field="path", mend="Check the path.")
     if is_zip(path):
-        with _open_zip(path) as archive:
-            _list_zip(archive, path.stem, source)
-            yield _sorted(source)
-        return
-    if path.is_dir():
+        source = list_zip(path.name, Origin(str(path)))
+    elif path.is_dir():
         _list_folder(path, source, leave_out)
     else:
         _list_file(path, path.name, source)
     yield _sorted(source)
 
 
+def list_zip(name: str, origin: Origin) -> Source:
+    source = Source()
+    with origin() as file, _open_zip(name, file) as archive:
+        usable = _usable_members(archive, source)
+        starts = {member.header_offset for member in archive.infolist()}
+        ends = dict(pairwise(sorted(starts | {archive.start_dir})))
+    # A zipped folder gives the same names and labels as the folder itself.
+    wrapper = f"{PurePosixPath(name).stem}/"
+    wrapper = wrapper if all(path.startswith(wrapper) for path in usable) else ""
+    for path, member in usable.items():
+        end = min(ends.pop(member.header_offset, 0), archive.start_dir)
+        inside = origin.member(member, end)
+        source.add(Entry(path.removeprefix(wrapper), member.file_size, member.CRC, inside))
+    return _sorted(source)
+
+
 def is_zip(path: Path) -> bool:
-    return path.suffix.lower() == ".zip" and path.is_file()
+    return is_zip_name(path.name) and path.is_file()
+
+
+def is_zip_name(name: str) -> bool:
+    return name.lower().endswith(".zip")
+
+
+def is_clutter(path: str) -> bool:
+    return any(name.startswith(".") or name.lower() in _CLUTTER for name in path.split("/"))
 
 
 def safe_relative_path(name: str) -> str | None:
@@ -108,10 +150,6 @@ def safe_relative_path(name: str) -> str | None:
     if not parts or ".." in parts or parts[0].endswith(":"):
         return None
     return "/".join(parts)
-
-
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name.lower() in _CLUTTER
 
 
 def _sorted(source: Source) -> Source:
@@ -133,11 +171,11 @@ def _list_folder(root: Path, source: Source, leave_out: Path | None) -> None:
         subfolders[:] = [
             name
             for name in subfolders
-            if not _is_clutter(name) and (here / name).resolve() not in barred
+            if not is_clutter(name) and (here / name).resolve() not in barred
         ]
         prefix = "" if here == root else f"{relative(here)}/"
         for name in names:
-            if not _is_clutter(name):
+            if not is_clutter(name):
                 _list_file(here / name, prefix + name, source)
 
 
@@ -150,21 +188,22 @@ def _list_file(path: Path, name: str, source: Source) -> None:
         return source.skip(name, "It is not a regular file.")
     if is_zip(path):
         return source.skip(name, "It is a zip; import it by itself.")
-    return source.add(Entry(name, status.st_size, status.st_mtime_ns, lambda: path.open("rb")))
+    return source.add(Entry(name, status.st_size, status.st_mtime_ns, Origin(str(path))))
 
 
-def _open_zip(path: Path) -> ZipFile:
+def _open_zip(name: str, file: IO[bytes]) -> ZipFile:
     try:
-        with path.open("rb") as file:
-            if lists_more_than(file, 2 * MAX_ZIP_ENTRIES):  # folders are entries too
-                raise _zip_too_large()
+        if lists_more_than(file, 2 * MAX_ZIP_ENTRIES):  # folders are entries too
+            raise _zip_too_large()
         try:  # macOS writes UTF-8 names without the flag that says so
-            return ZipFile(path, metadata_encoding="utf-8")
+            return ZipFile(file, metadata_encoding="utf-8")
         except UnicodeDecodeError:
-            return ZipFile(path)
+            return ZipFile(file)
     except (BadZipFile, UnicodeDecodeError, NotImplementedError) as error:
         raise BadInput(
-            f"{path.name} is damaged or is not a zip.", field="file", mend="Pack it again."
+            f"{PurePosixPath(name).name} is damaged or is not a zip.",
+            field="file",
+            mend="Pack it again.",
         ) from error
 
 
@@ -177,7 +216,7 @@ def _zip_too_large() -> TooLarge:
     )
 
 
-def _list_zip(archive: ZipFile, stem: str, source: Source) -> None:
+def _usable_members(archive: ZipFile, source: Source) -> dict[str, ZipInfo]:
     members = [member for member in archive.infolist() if not member.filename.endswith(("/", "\\"))]
     if len(members) > MAX_ZIP_ENTRIES or sum(m.file_size for m in members) > MAX_UNPACKED_BYTES:
         raise _zip_too_large()
@@ -186,7 +225,7 @@ def _list_zip(archive: ZipFile, stem: str, source: Source) -> None:
         path = safe_relative_path(member.filename)
         if path is None:
             source.skip(member.filename, "Its path leads out of the zip.")
-        elif any(map(_is_clutter, path.split("/"))):
+        elif is_clutter(path):
             continue
         elif member.flag_bits & 1:
             source.skip(path, "It is protected by a password.")
@@ -196,8 +235,4 @@ def _list_zip(archive: ZipFile, stem: str, source: Source) -> None:
             source.skip(path, "The zip holds another file with the same path.")
         else:
             usable[path] = member
-    # A zipped folder gives the same names and labels as the folder itself.
-    wrapper = f"{stem}/" if all(path.startswith(f"{stem}/") for path in usable) else ""
-    for path, member in usable.items():
-        opener = partial(archive.open, member)
-        source.add(Entry(path.removeprefix(wrapper), member.file_size, member.CRC, opener))
+    return usable

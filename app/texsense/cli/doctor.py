@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
@@ -9,11 +9,19 @@ app = typer.Typer()
 
 
 @app.command()
-def doctor(as_json: AsJson = False) -> None:
+def doctor(
+    accept_store: Annotated[
+        bool, typer.Option("--accept-store", help="Go on with this file store: the last is lost.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
     """Show where the library is, and how backbones run on this machine."""
     from texsense.workflows.diagnosis import diagnose
 
-    report = diagnose(open_library())
+    library = open_library()
+    if accept_store:
+        library.accept_store()
+    report = diagnose(library)
     if as_json:
         return print_json(report)
     inference = report.pop("inference")

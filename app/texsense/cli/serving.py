@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -45,13 +46,20 @@ def serve(
 
 
 @app.command()
-def worker(as_json: AsJson = False) -> None:
+def worker(
+    alive_file: Annotated[
+        Path | None, typer.Option(help="Touched every 5 s while the database answers.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
     """Run queued jobs, with no web server."""
     from texsense.runtime.logs import start_logging
+    from texsense.workflows.upkeep import start_upkeep
     from texsense.workflows.worker import work_until_stopped
 
     library = open_library()
     start_logging(library.settings)
+    start_upkeep(library, alive_file=alive_file)
     print_result({"status": "working"}, "Waiting for jobs. Ctrl-C stops.", as_json=as_json)
     work_until_stopped(library)
 
@@ -60,6 +68,7 @@ def _serve(
     library: "Library", host: str, port: int, *, is_demo: bool, with_link: bool, as_json: bool
 ) -> None:
     from texsense.web import server
+    from texsense.workflows.upkeep import start_upkeep
 
     def announce(url: str, link: str) -> None:
         result, message = {"url": url}, f"Texsense is at {url}"
@@ -68,4 +77,5 @@ def _serve(
             message += f"\nOpen this link to sign in (Ctrl-C stops):\n\n    {link}\n"
         print(json.dumps(result) if as_json else message, flush=True)
 
+    start_upkeep(library)
     server.serve(library, host, port, is_demo=is_demo, announce=announce)

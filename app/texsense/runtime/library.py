@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from texsense.errors import Unavailable
 from texsense.runtime.database import Database
+from texsense.runtime.failures import explain_failure, is_disk_full
 from texsense.runtime.migrate import migrate
 from texsense.runtime.settings import Settings
 
@@ -24,6 +25,8 @@ class Library:
         try:
             migrate(self.database, settings.data_dir / "migration.lock")
         except sa.exc.OperationalError as error:
+            if is_disk_full(error) and (failure := explain_failure(error)):
+                raise failure from error
             raise Unavailable(
                 f"The database can't be opened: {str(error.orig).splitlines()[0]}.",
                 field="TEXSENSE_DATABASE_URL",
@@ -32,9 +35,31 @@ class Library:
 
     @cached_property
     def store(self) -> "FileStore":
-        from texsense.runtime.store import FileStore  # a search needs no files, nor fsspec
+        """Refuses a store that is not this database's."""
+        from texsense.runtime.pairing import check_pair  # a search needs no files, nor fsspec
 
-        return FileStore(self.settings.storage_url or str(self.settings.data_dir / "files"))
+        check_pair(self.database, store := self._open_store())
+        return store
+
+    def check_store(self) -> None:
+        """The first use of a library's store writes a row, so it can't be inside a write."""
+        _ = self.store
+
+    def accept_store(self) -> None:
+        """Makes the store that the settings name this database's, whatever it holds."""
+        from texsense.runtime.pairing import pair
+
+        pair(self.database, self._open_store())
 
     def close(self) -> None:
         self.database.engine.dispose()
+
+    def _open_store(self) -> "FileStore":
+        url = self.settings.storage_url or str(self.settings.data_dir / "files")
+        if url.startswith(("s3://", "s3a://")):
+            from texsense.runtime.s3 import S3Store
+
+            return S3Store(self.settings)
+        from texsense.runtime.store import FileStore
+
+        return FileStore(url)

@@ -1,21 +1,30 @@
 """Every setting, read from TEXSENSE_* variables. docs/settings.md describes them."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
 import platformdirs
 from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_core import PydanticCustomError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from texsense.errors import BadInput
+
+_ENDPOINT = re.compile(r"https?://([a-zA-Z0-9.-]+|\[[\w:]+])(:\d{1,5})?(/[\w/-]*)?")
 
 
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="TEXSENSE_", env_ignore_empty=True, frozen=True)
 
     data_dir: Path = platformdirs.user_data_path("texsense", appauthor=False)
-    database_url: str | None = None
-    storage_url: str | None = None
+    database_url: str | None = Field(default=None, repr=False)
+    storage_url: str | None = Field(default=None, repr=False)
+    s3_endpoint: str | None = None
+    s3_region: str | None = Field(default=None, pattern=r"^[a-zA-Z0-9-]+$")
+    s3_access_key: SecretStr | None = None
+    s3_secret_key: SecretStr | None = None
+    s3_aws_credentials: bool = False
     token: SecretStr | None = None
     public_search: bool = False
     public_downloads: bool = False
@@ -32,6 +41,13 @@ class Settings(BaseSettings):
     @classmethod
     def _absolute(cls, path: Path) -> Path:
         return path.expanduser().resolve()
+
+    @field_validator("s3_endpoint")
+    @classmethod
+    def _plain_url(cls, url: str | None) -> str | None:
+        if url and not _ENDPOINT.fullmatch(url):
+            raise PydanticCustomError("url", "Input should be like https://host:port, with no key")
+        return url
 
 
 def load_settings() -> Settings:
