@@ -11,10 +11,11 @@ from texsense.classifiers.cards import Validation
 from texsense.classifiers.described import Described, TunedNetwork
 from texsense.classifiers.familiarity import remember
 from texsense.classifiers.fitted import Answers, Fitted, Reading
+from texsense.classifiers.lanes import Lanes
 from texsense.classifiers.method import Choice, Recipe
 from texsense.classifiers.splits import make_folds
 from texsense.classifiers.stages import Lesson, encode, fit_encoder
-from texsense.classifiers.validation import validate
+from texsense.classifiers.validation import start_validating
 
 _FOLDS = 5
 _ROWS_AT_ONCE = 512
@@ -43,25 +44,35 @@ def fit(
     classes = tuple(sorted(set(labels)))
     numbers = {label: number for number, label in enumerate(classes)}
     targets = np.array([numbers[label] for label in labels], np.intp)
-    recipe, verdict = described.recipe, None
-    if (calibrate or recipe.grid) and (
-        folds := make_folds(labels, list(map(str, groups)), _FOLDS, seed)
-    ):
-        folds = folds[: _folds_used(recipe)]
-        verdict = validate(described, digests, classes, targets, folds, seed)
-    chosen, recipe = (verdict.choice, verdict.recipe) if verdict else recipe.middle_candidate()
+    recipe, await_verdict = described.recipe, None
+    with Lanes() as lanes:
+        if (calibrate or recipe.grid) and (
+            folds := make_folds(labels, list(map(str, groups)), _FOLDS, seed)
+        ):
+            folds = folds[: _folds_used(recipe)]
+            await_verdict = start_validating(
+                described, digests, classes, targets, folds, seed, lanes
+            )
+        # Without a grid there is nothing to choose, so the last fit runs beside the folds'.
+        if recipe.grid and await_verdict:
+            chosen, recipe = await_verdict().choice, await_verdict().recipe
+        else:
+            chosen, recipe = recipe.middle_candidate()
 
-    tuned = described.fine_tune(recipe, digests, targets, seed)
-    lesson = Lesson(targets, seed, partial(described.on_progress, "Fitting the model"))
-    lesson.on_progress(0, 1)
-    rows = described.rows(recipe, digests, tuned)
-    tensors = {"encoder": fit_encoder(recipe, rows, seed)}
-    features = encode(recipe, tensors["encoder"], rows)
-    tensors["memory"] = remember(features, seed)
-    for place, reducer in enumerate(recipe.reducers):
-        tensors[f"reducer{place}"] = learnt = reducer.fit(lesson.on(features))
-        features = reducer.reduce(learnt, features)
-    tensors["head"] = recipe.head.fit(lesson.on(features))
+        tuned = described.fine_tune(recipe, digests, targets, seed)
+        lesson = Lesson(targets, seed, partial(described.on_progress, "Fitting the model"))
+        lesson.on_progress(0, 1)
+        rows = described.rows(recipe, digests, tuned)
+        tensors = {"encoder": fit_encoder(recipe, rows, seed)}
+        features = encode(recipe, tensors["encoder"], rows)
+        tensors["memory"] = remember(features, seed)
+        for place, reducer in enumerate(recipe.reducers):
+            tensors[f"reducer{place}"] = learnt = reducer.fit(lesson.on(features))
+            features = reducer.reduce(learnt, features)
+        head = lanes.start(recipe.head.fit, recipe.head, lesson.on(features))
+        lanes.finish(lesson.on_progress)
+        tensors["head"] = head.result()
+        verdict = await_verdict() if await_verdict else None
 
     if verdict is None:
         return Trained(recipe, classes, Reading(width=len(rows[0])), tensors, chosen, None, tuned)

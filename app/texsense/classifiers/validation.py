@@ -1,7 +1,9 @@
 """Folds of the training images choose from the grid, calibrate, and measure the accuracy."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -12,10 +14,16 @@ from texsense.classifiers.calibration import Calibration, Scores, fit_calibratio
 from texsense.classifiers.cards import Validation
 from texsense.classifiers.described import Described
 from texsense.classifiers.familiarity import Usual, Values, likeness, remember
+from texsense.classifiers.lanes import Lanes
 from texsense.classifiers.method import Choice, Recipe
 from texsense.classifiers.splits import Fold
 from texsense.classifiers.stages import Lesson, encode, fit_encoder
 from texsense.vision.parts import Matrix
+
+
+class _Started(NamedTuple):
+    scores: Future[Scores]
+    likeness: Values
 
 
 class _HeldOut(NamedTuple):
@@ -32,33 +40,54 @@ class Verdict:
     validation: Validation
 
 
-def validate(
+def start_validating(
     described: Described,
     digests: Sequence[str],
     classes: Sequence[str],
     targets: NDArray[np.intp],
     folds: Sequence[Fold],
     seed: int,
-) -> Verdict:
-    choices, recipes = zip(*described.recipe.candidates(), strict=True)
-    by_fold: list[list[_HeldOut]] = [[] for _ in folds]
+    lanes: Lanes,
+) -> Callable[[], Verdict]:
+    """Gives a function that waits for the last fits."""
+    candidates = described.recipe.candidates()
+    recipes = [recipe for _, recipe in candidates]
+    by_fold: list[list[_Started]] = [[] for _ in folds]
 
     def report(done: int, total: int) -> None:
-        finished = sum(map(len, by_fold))
+        finished = sum(each.scores.done() for results in by_fold for each in results)
         described.on_progress("Validating", finished, len(folds) * len(recipes))
 
     for results, fold in zip(by_fold, folds, strict=True):
         train, test = ([digests[row] for row in rows] for rows in fold)
         lesson = Lesson(targets[fold.train], seed, report)
-        for held_out in _try_all(described, recipes, train, test, lesson):
-            results.append(held_out)
+        for started in _try_all(described, recipes, train, test, lesson, lanes):
+            results.append(started)
 
+    @cache
+    def verdict() -> Verdict:
+        lanes.finish(report)
+        tried = [
+            _HeldOut(
+                np.concatenate([each.scores.result() for each in same_recipe]),
+                np.concatenate([each.likeness for each in same_recipe]),
+            )
+            for same_recipe in zip(*by_fold, strict=True)
+        ]
+        return _judge(candidates, tried, classes, targets, folds)
+
+    return verdict
+
+
+def _judge(
+    candidates: Sequence[tuple[Choice, Recipe]],
+    tried: Sequence[_HeldOut],
+    classes: Sequence[str],
+    targets: NDArray[np.intp],
+    folds: Sequence[Fold],
+) -> Verdict:
     truth = np.concatenate([targets[fold.test] for fold in folds])
     fold_of = np.repeat(np.arange(len(folds)), [len(fold.test) for fold in folds])
-    tried = [
-        _HeldOut(*map(np.concatenate, zip(*each, strict=True)))
-        for each in zip(*by_fold, strict=True)
-    ]
     calibrations = [fit_calibration(each.scores, truth) for each in tried]
     right = np.stack([each.scores.argmax(axis=1) == truth for each in tried])
     belief = np.stack(
@@ -77,8 +106,7 @@ def validate(
     hits = right[winners[fold_of], np.arange(len(truth))]
     best = best_on(fold_of >= 0)
     return Verdict(
-        choices[best],
-        recipes[best],
+        *candidates[best],
         calibrations[best],
         Usual.of(tried[best].likeness, tried[best].scores),
         Validation(
@@ -96,7 +124,8 @@ def _try_all(
     train: Sequence[str],
     test: Sequence[str],
     lesson: Lesson,
-) -> Iterator[_HeldOut]:
+    lanes: Lanes,
+) -> Iterator[_Started]:
     """Neighbours in the grid share their first parts, which are fitted once."""
     for _, same_descriptors in groupby(recipes, lambda recipe: recipe.descriptors):
         first, *others = same_descriptors
@@ -107,19 +136,19 @@ def _try_all(
             words = fit_encoder(group[0], rows[0], lesson.seed)
             known, new = (encode(group[0], words, each) for each in rows)
             near = likeness(remember(known, lesson.seed), new)
-            for scores in _scores(group, 0, known, new, lesson):
-                yield _HeldOut(scores, near)
+            for scores in _scores(group, 0, known, new, lesson, lanes):
+                yield _Started(scores, near)
 
 
 def _scores(
-    recipes: Sequence[Recipe], depth: int, known: Matrix, new: Matrix, lesson: Lesson
-) -> Iterator[Scores]:
+    recipes: Sequence[Recipe], depth: int, known: Matrix, new: Matrix, lesson: Lesson, lanes: Lanes
+) -> Iterator[Future[Scores]]:
     """From the reducer at `depth` on."""
     if depth == len(recipes[0].reducers):
-        for recipe in recipes:
-            yield recipe.head.scores(recipe.head.fit(lesson.on(known)), new)
+        for head in (recipe.head for recipe in recipes):
+            yield lanes.start(partial(head.held_out_scores, new), head, lesson.on(known))
         return
     for reducer, group in groupby(recipes, lambda recipe: recipe.reducers[depth]):
         tensors = reducer.fit(lesson.on(known))
         reduced = reducer.reduce(tensors, known), reducer.reduce(tensors, new)
-        yield from _scores(list(group), depth + 1, *reduced, lesson)
+        yield from _scores(list(group), depth + 1, *reduced, lesson, lanes)

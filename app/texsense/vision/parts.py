@@ -86,6 +86,13 @@ class Head(Part, frozen=True):
     @abstractmethod
     def fit(self, data: Labelled) -> Tensors: ...
 
+    def serial_products(self, data: Labelled) -> int:
+        """The multiplications of a long fit on one core, so that several can run side by side."""
+        return 0
+
+    def held_out_scores(self, new: Matrix, data: Labelled) -> NDArray[np.floating[Any]]:
+        return self.scores(self.fit(data), new)
+
     @abstractmethod
     def scores(self, tensors: Tensors, features: Matrix) -> NDArray[np.floating[Any]]:
         """One column a class, larger where it is likelier. Calibration makes probabilities."""

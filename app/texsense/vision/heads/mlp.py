@@ -28,6 +28,9 @@ class Mlp(Head, frozen=True):
 
         return train_tensors(data, self)
 
+    def serial_products(self, data: Labelled) -> int:
+        return self.epochs * data.features.size * (self.hidden or data.classes)
+
     def scores(self, tensors: Tensors, features: Matrix) -> Matrix:
         if self.hidden:  # the batch norm is folded into this layer
             features = features @ tensors["hidden.weight"].T + tensors["hidden.bias"]

@@ -25,6 +25,11 @@ class Parameters(NamedTuple):
 
 
 def train_tensors(data: Labelled, settings: Mlp) -> Tensors:
+    with threadpool_limits(1, "blas"):  # threads only wait for each other on products this small
+        return _train(data, settings)
+
+
+def _train(data: Labelled, settings: Mlp) -> Tensors:
     features, targets = np.asarray(data.features, np.float32), data.targets
     rng = np.random.default_rng(data.seed)
     start = _initial(rng, features.shape[1], settings.hidden, data.classes)
@@ -32,14 +37,13 @@ def train_tensors(data: Labelled, settings: Mlp) -> Tensors:
     parameters, slopes = Parameters(*adam.values), Parameters(*adam.gradients)
     # Batches of even size, since a remainder of one or two rows has no usable statistics.
     batches = math.ceil(len(features) / settings.batch_size)
-    with threadpool_limits(1, "blas"):  # threads only wait for each other on products this small
-        for epoch in range(settings.epochs):
-            for rows in np.array_split(rng.permutation(len(features)), batches):
-                kept = rng.random((len(rows), settings.hidden)) >= settings.dropout
-                dropout = (kept / (1 - settings.dropout)).astype(np.float32)
-                gradients(parameters, features[rows], targets[rows], dropout, settings, out=slopes)
-                adam.step()
-            data.on_progress(epoch + 1, settings.epochs)
+    for epoch in range(settings.epochs):
+        for rows in np.array_split(rng.permutation(len(features)), batches):
+            kept = rng.random((len(rows), settings.hidden)) >= settings.dropout
+            dropout = (kept / (1 - settings.dropout)).astype(np.float32)
+            gradients(parameters, features[rows], targets[rows], dropout, settings, out=slopes)
+            adam.step()
+        data.on_progress(epoch + 1, settings.epochs)
 
     output = {"output.weight": parameters.last, "output.bias": parameters.bias}
     if not settings.hidden:
