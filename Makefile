@@ -6,7 +6,8 @@ INSTALL = .venv/bin/python -m pip install --constraint constraints.txt --editabl
 demo: .venv/installed
 	.venv/bin/texsense demo $(ARGS)
 
-test: .venv/installed-dev
+# Without npm, the accessibility tests skip.
+test: .venv/installed-dev $(if $(shell command -v npm),node_modules/installed)
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: .venv/installed-dev node_modules/installed
