@@ -17,7 +17,6 @@ from texsense.features.networks import DINOV2, RecipeNetwork
 from texsense.runtime.library import Library
 from texsense.runtime.resources import RECIPES
 from texsense.vision import parts
-from texsense.vision.backbones.weights import HUB_FILE, find_publication
 from texsense.vision.decoding import decode
 from texsense.vision.registry import IMAGE_DESCRIPTORS
 
@@ -68,15 +67,17 @@ class IndexedDescriptor:
 
     def cache_key(self, library: Library) -> str | None:
         """As the last indexing noted it, since working it out can take torch and a download."""
-        store = library.store
-        noted = store.read(self._note) if store.exists(self._note) else b""
+        try:
+            noted = library.store.read(self._note)
+        except FileNotFoundError:
+            return None
         return noted.decode() if re.fullmatch(rb"[\w-]+", noted) else None  # it may be damaged
 
     def note_cache_key(self, library: Library, key: str) -> None:
         library.store.write(self._note, key.encode())
 
     def of_file(self, library: Library, content: bytes) -> Vector:
-        """Never downloads, as anyone who may search can ask for it."""
+        """Anyone who may search can ask for it, so it loads only what the owner indexed with."""
         if not self._is_indexed(library):
             raise not_indexed(self, "The library")
         [row] = features_now(library, self.part, [content], self.weights)
@@ -90,8 +91,7 @@ class IndexedDescriptor:
         if isinstance(self.part, parts.ImageDescriptor):
             return HandcraftedDescriber(self.part).cache_key == noted
         assert isinstance(self.part, NetworkDescriptor)
-        has_weights = bool(self.weights) or _is_downloaded(library, self.part.backbone)
-        return has_weights and extractor_for(library, self.part, self.weights).cache_key == noted
+        return extractor_for(library, self.part, self.weights).cache_key == noted
 
     @property
     def _note(self) -> str:
@@ -149,10 +149,3 @@ def _recipes_networks() -> dict[RecipeNetwork, str]:
             if not network.learns:
                 networks.setdefault(network, path.stem)
     return networks
-
-
-def _is_downloaded(library: Library, backbone: str) -> bool:
-    from huggingface_hub import try_to_load_from_cache
-
-    repository = find_publication(backbone, library.settings.data_dir / "cache").repository
-    return repository is not None and isinstance(try_to_load_from_cache(repository, HUB_FILE), str)
