@@ -94,16 +94,21 @@ class SupervisedChild:
 
 
 def _run(main: Callable[..., None], *args: Any) -> None:
-    threading.Thread(target=_end_after_parent, daemon=True).start()
+    # Starting or stopping in good order can wait for ever on a database that is away.
+    end_with_parent(_STOP_SECONDS)
     main(*args)
 
 
-def _end_after_parent() -> None:
-    """Starting or stopping in good order can wait for ever on a database that is away."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        time.sleep(_STOP_SECONDS)
-        os._exit(1)
+def end_with_parent(grace_seconds: float = 0) -> None:
+    """From now on this process ends that long after its parent does, whatever it is doing."""
+
+    def watch() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            time.sleep(grace_seconds)
+            os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def answer_calls(pipe: Connection, handlers: Mapping[str, Callable[..., Future[Any]]]) -> None:
