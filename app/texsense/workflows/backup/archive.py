@@ -13,6 +13,7 @@ from typing import IO
 
 from texsense.errors import BadInput
 from texsense.runtime.names import is_printable
+from texsense.runtime.store import chunks_in
 
 HEADER, CONTENTS, DATABASE = "backup.json", "contents.json", "library.sqlite.gz"
 LINKED, MISSING, CHECKSUMS = "linked.txt", "missing.txt", "SHA256SUMS"
@@ -23,10 +24,6 @@ _CHUNK = 1 << 20
 
 class OtherContent(Exception):
     pass
-
-
-def chunks_of(stream: "IO[bytes] | Member") -> Iterator[bytes]:
-    return iter(partial(stream.read, _CHUNK), b"")
 
 
 def damaged(why: str) -> BadInput:
@@ -76,7 +73,7 @@ class Writer:
 
     def finish(self) -> None:
         self._checksums.seek(0)
-        self._write(CHECKSUMS, chunks_of(self._checksums))
+        self._write(CHECKSUMS, chunks_in(self._checksums))
         self._file.write(bytes(2 * tarfile.BLOCKSIZE))
 
     def _write(self, name: str, chunks: Iterable[bytes]) -> str:
@@ -112,7 +109,7 @@ class Member:
         return chunk
 
     def finish(self) -> str:
-        for _ in chunks_of(self):
+        while self.read(_CHUNK):
             pass
         return self._digest.hexdigest()
 

@@ -8,7 +8,8 @@ from typing import BinaryIO
 import sqlalchemy as sa
 
 from texsense.runtime.library import Library
-from texsense.workflows.backup.archive import FILES, OtherContent, Writer, chunks_of
+from texsense.runtime.store import chunks_in
+from texsense.workflows.backup.archive import FILES, OtherContent, Writer
 from texsense.workflows.backup.records import Progress
 from texsense.workflows.backup.references import Reference, references
 
@@ -64,7 +65,7 @@ class Gatherer:
     def _copy(self, wanted: Reference) -> bool:
         try:
             with self._open(wanted) as stream:
-                self._archive.add(FILES + wanted.key, chunks_of(stream), sha256=wanted.sha256)
+                self._archive.add(FILES + wanted.key, chunks_in(stream), sha256=wanted.sha256)
         except (FileNotFoundError, OtherContent):
             return False
         return True

@@ -7,10 +7,11 @@ import logging
 import os
 import sqlite3
 from pathlib import Path
-from typing import IO, BinaryIO, cast
+from typing import IO, cast
 
 import sqlalchemy as sa
 
+from texsense.errors import Unavailable
 from texsense.features.descriptors import IndexedDescriptor, descriptors
 from texsense.runtime.library import Library
 from texsense.runtime.tables import library_state
@@ -26,6 +27,7 @@ from texsense.workflows.backup.vacancy import await_silence, require_empty, requ
 # Keys to delete at the end, unless the library that stands then uses them.
 _NOTES = "CREATE TABLE spare (key PRIMARY KEY) WITHOUT ROWID"
 _NOTE_SPARE = "INSERT OR IGNORE INTO spare VALUES (?)"
+_DELETED_AT_ONCE = 1000
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +43,7 @@ def restore(
         if not replace:
             with library.database.read() as connection:
                 require_empty(connection)
+        library.check_store()
         heard_at = await_silence(library)
         backup = check(file, progress, unpack_to=scratch / "library.sqlite")
         with (
@@ -86,7 +89,7 @@ def _store_files(
             key = member.name.removeprefix(FILES)
             if not library.store.exists(key):  # else another database may share this store
                 notes.execute(_NOTE_SPARE, (key,))
-            library.store.write(key, cast(BinaryIO, member))
+            library.store.write(key, cast(IO[bytes], member))
 
 
 def _sweep(library: Library, notes: sqlite3.Connection) -> None:
@@ -96,7 +99,8 @@ def _sweep(library: Library, notes: sqlite3.Connection) -> None:
             # As a change does, so that no import can begin to use a file as it goes.
             connection.execute(sa.select(library_state).with_for_update())
             notes.executemany("DELETE FROM spare WHERE key = ?", zip(keys_in_use(connection)))
-            for (key,) in notes.execute("SELECT key FROM spare"):
-                library.store.delete(key)
-    except (OSError, sqlite3.Error, sa.exc.DBAPIError) as error:
+            spare = notes.execute("SELECT key FROM spare")
+            while rows := spare.fetchmany(_DELETED_AT_ONCE):
+                library.store.delete_all(key for (key,) in rows)
+    except (OSError, sqlite3.Error, sa.exc.DBAPIError, Unavailable) as error:
         logger.warning("Files that nothing uses were left in the store: %s", error)

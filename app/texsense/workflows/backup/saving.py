@@ -15,8 +15,9 @@ from texsense.errors import Conflict, Unavailable
 from texsense.features.descriptors import IndexedDescriptor, descriptors
 from texsense.runtime.library import Library
 from texsense.runtime.migrate import known_schemas
+from texsense.runtime.store import chunks_in
 from texsense.workflows.backup import archive as names
-from texsense.workflows.backup.archive import Writer, chunks_of, keys_in
+from texsense.workflows.backup.archive import Writer, keys_in
 from texsense.workflows.backup.destination import choose_path, published
 from texsense.workflows.backup.gathering import Gatherer
 from texsense.workflows.backup.records import (
@@ -38,6 +39,7 @@ _MOST_TRIES = 50
 def back_up(
     library: Library, path: Path, *, replace: bool = False, progress: Progress = unreported
 ) -> Backup:
+    library.check_store()
     path = choose_path(path)
     header = Header(format=FORMAT, release=version("texsense"), schema_version=known_schemas()[-1])
     with (
@@ -141,5 +143,5 @@ def _add_list(archive: Writer, name: str, items: Iterable[object]) -> Listing:
 def _gzipped(path: Path) -> Iterator[bytes]:
     compressor = zlib.compressobj(level=1, wbits=31)
     with path.open("rb") as file:
-        yield from map(compressor.compress, chunks_of(file))
+        yield from map(compressor.compress, chunks_in(file))
     yield compressor.flush()
