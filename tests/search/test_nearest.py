@@ -6,8 +6,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tests.search.spaces import space_of
 from texsense.search.nearest import nearest
-from texsense.search.space import Space
 
 
 def brute_force(values, columns, targets, weights, eligible):
@@ -50,8 +50,7 @@ COLUMN_KINDS = {
 def test_equals_brute_force(seed, size, kinds, count, share):
     rng = np.random.default_rng(seed)
     values = np.column_stack([COLUMN_KINDS[kind](rng, size) for kind in kinds]).astype(float)
-    ids = np.arange(size)
-    space = Space(0, [], ids, ids, ids, values, np.zeros(values.shape, np.int32), {})
+    space = space_of(values)
     columns = np.flatnonzero(rng.random(len(kinds)) < 0.7).tolist()
     targets = rng.choice([1, 5, 9, 3.5, rng.uniform(1, 9)], len(columns))
     weights = rng.choice([1, 1, 1, 0, 2.5, 1e-6, 1e6], len(columns))

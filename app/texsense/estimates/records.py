@@ -43,7 +43,8 @@ def replace_predictor(
     connection = change.connection
     if not connection.scalar(sa.select(groups.c.key).filter_by(key=group)):
         return  # an undo removed it meanwhile
-    if by_digest or get_record(connection, group).card.attributes:
+    # Searchers notice a new record by themselves, which spares a write to every texture.
+    if by_digest and get_record(connection, group) == record:
         connection.execute(sa.update(textures).values(revision=change.revision))
     connection.execute(sa.delete(predictors).filter_by(group_key=group))
     connection.execute(

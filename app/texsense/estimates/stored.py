@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from numpy.typing import NDArray
 
 from texsense.catalog.tables import textures
+from texsense.catalog.vectors import batches_by_texture, features_of_textures
 from texsense.estimates.prior import PRIOR_ATTRIBUTES, prior_values
 from texsense.estimates.records import get_record
 from texsense.estimates.tables import estimates
@@ -17,7 +18,7 @@ from texsense.features.measures import IMPORT_FEATURES, MEASURES
 from texsense.features.tables import features
 from texsense.ratings.attributes import list_attributes
 from texsense.ratings.groups import ALL, PERSONAL, Group, get_group
-from texsense.ratings.means import rating_totals
+from texsense.ratings.means import select_totals
 
 # Rounded, since a matrix product's last bits vary with the batch, and twins must tie.
 DECIMALS = 4
@@ -34,15 +35,22 @@ class Estimates(NamedTuple):
 
 
 def load_estimates(
-    connection: sa.Connection, *, group: str, after_revision: int
+    connection: sa.Connection, *, group: str, after_revision: int | None
 ) -> Iterator[Estimates]:
     """In batches, where a later one overrides an earlier."""
-    changed = textures.c.revision > after_revision
-    for ids, measures in _vectors(connection, features, HAS_MEASURES & changed):
+    sources = sources_of(get_group(connection, group))
+    learned = {source: get_record(connection, source).card.attributes for source in sources}
+    # Where a predictor overrides the whole prior, the measures needn't be read.
+    lacking = [
+        ~sa.exists().where(_estimate_in(source))
+        for source, keys in learned.items()
+        if set(keys) >= set(PRIOR_ATTRIBUTES)
+    ]
+    for ids, measures in features_of_textures(connection, MEASURES, after_revision, *lacking):
         values = prior_values(measures).round(DECIMALS)
         yield Estimates(ids, PRIOR_ATTRIBUTES, values, np.full(values.shape, np.nan))
-    for source in sources_of(get_group(connection, group)):
-        yield from _learned(connection, source, changed)
+    for source, keys in learned.items():
+        yield from _learned(connection, source, keys, after_revision)
         if source != group:
             yield from _means(connection, source, after_revision)
 
@@ -52,25 +60,31 @@ def sources_of(group: Group) -> list[str]:
     return [ALL, group.key] if group.kind == PERSONAL else [group.key]
 
 
+def _estimate_in(group: str) -> sa.ColumnElement[bool]:
+    return (estimates.c.group_key == group) & (estimates.c.digest == textures.c.digest)
+
+
 def _learned(
-    connection: sa.Connection, group: str, changed: sa.ColumnElement[bool]
+    connection: sa.Connection, group: str, keys: list[str], after_revision: int | None
 ) -> Iterator[Estimates]:
-    keys = get_record(connection, group).card.attributes
     # An undo can remove an attribute before the refit does.
     existing = {attribute.key for attribute in list_attributes(connection)}
     if columns := [column for column, key in enumerate(keys) if key in existing]:
-        own = (estimates.c.group_key == group) & (estimates.c.digest == textures.c.digest)
-        for ids, vectors in _vectors(connection, estimates, own & changed):
-            values, margins = np.hsplit(vectors.astype(np.float64).round(DECIMALS), 2)
+        query = sa.select(textures.c.id, estimates.c.vector).where(_estimate_in(group))
+        for rows in batches_by_texture(connection, query, after_revision):
+            ids, vectors = zip(*rows, strict=True)
+            values, margins = np.hsplit(stack_stored(vectors).astype(np.float64).round(DECIMALS), 2)
             yield Estimates(
-                ids, [keys[c] for c in columns], values[:, columns], margins[:, columns]
+                np.array(ids), [keys[c] for c in columns], values[:, columns], margins[:, columns]
             )
 
 
-def _means(connection: sa.Connection, group: str, after_revision: int) -> Iterator[Estimates]:
+def _means(
+    connection: sa.Connection, group: str, after_revision: int | None
+) -> Iterator[Estimates]:
     """Other people's means, which are the best guess at what one person would say."""
     by_attribute: dict[str, dict[int, float]] = defaultdict(dict)
-    totals = rating_totals(connection, group=group, after_revision=after_revision)
+    totals = connection.execute(select_totals(group=group, after_revision=after_revision))
     for texture_id, key, total, votes in totals:
         by_attribute[key][texture_id] = total / votes
     for key, means in by_attribute.items():
@@ -78,18 +92,10 @@ def _means(connection: sa.Connection, group: str, after_revision: int) -> Iterat
         yield Estimates(np.array(list(means)), [key], values, np.full(values.shape, np.nan))
 
 
-def _vectors(
-    connection: sa.Connection, table: sa.Table, belongs: sa.ColumnElement[bool]
-) -> Iterator[tuple[NDArray[np.int64], NDArray[np.float32]]]:
-    query = sa.select(textures.c.id, table.c.vector).join_from(textures, table, belongs)
-    for rows in connection.execute(query.execution_options(yield_per=20_000)).partitions():
-        ids, vectors = zip(*rows, strict=True)
-        yield np.array(ids), stack_stored(vectors)
-
-
 def unmeasured_textures(connection: sa.Connection) -> list[int]:
     """There are none, until a new release changes the measures or the colours."""
     own = sa.exists().where(features.c.digest == textures.c.digest)
     lacking = (~own.where(features.c.descriptor == key) for key in IMPORT_FEATURES)
     query = sa.select(textures.c.id).where(sa.or_(*lacking))
-    return list(connection.scalars(query.order_by(textures.c.id)))
+    # In this order both indexes are read from end to end, which is several times quicker.
+    return sorted(connection.scalars(query.order_by(textures.c.digest)))

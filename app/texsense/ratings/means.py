@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
+from texsense.catalog.revisions import changed_after
 from texsense.catalog.tables import textures
 from texsense.errors import BadInput
 from texsense.ratings.exclusions import COUNTS
@@ -26,16 +27,19 @@ def get_study_id(connection: sa.Connection, name: str) -> int:
 
 
 def rating_totals(
-    connection: sa.Connection, *, group: str, study_id: int | None = None, after_revision: int = -1
+    connection: sa.Connection, *, group: str, study_id: int | None = None
 ) -> Sequence[sa.Row[int, str, float, int]]:
+    return connection.execute(select_totals(group=group, study_id=study_id)).all()
+
+
+def select_totals(
+    *, group: str, study_id: int | None = None, after_revision: int | None = None
+) -> sa.Select[int, str, float, int]:
     """Rows of texture id, attribute, sum of votes and number of votes."""
-    counted: list[sa.ColumnElement[bool]] = [
-        COUNTS,
-        ratings.c.group_key.in_(members_of(group)),
-        ratings.c.texture_id.in_(
-            sa.select(textures.c.id).where(textures.c.revision > after_revision)
-        ),
-    ]
+    counted: list[sa.ColumnElement[bool]] = [COUNTS, ratings.c.group_key.in_(members_of(group))]
+    if after_revision is not None:
+        changed = sa.select(textures.c.id).where(changed_after(after_revision))
+        counted.append(ratings.c.texture_id.in_(changed))
     if study_id is not None:
         counted.append(ratings.c.study_id == study_id)
     question = (ratings.c.texture_id, ratings.c.attribute_key)
@@ -51,14 +55,12 @@ def rating_totals(
         .group_by(*question, ratings.c.study_id, ratings.c.group_key, ratings.c.rater, mean_id)
         .subquery()
     )
-    return connection.execute(
-        sa.select(
-            votes.c.texture_id,
-            votes.c.attribute_key,
-            sa.func.sum(votes.c.value * votes.c.votes),
-            sa.func.sum(votes.c.votes),
-        ).group_by(votes.c.texture_id, votes.c.attribute_key)
-    ).all()
+    return sa.select(
+        votes.c.texture_id,
+        votes.c.attribute_key,
+        sa.func.sum(votes.c.value * votes.c.votes),
+        sa.func.sum(votes.c.votes),
+    ).group_by(votes.c.texture_id, votes.c.attribute_key)
 
 
 def is_rated() -> sa.Exists:

@@ -41,10 +41,10 @@ def what_is_asked(space: Space, query: Query, example: Mapping[str, float] | Non
 
 
 def _values_of(space: Space, texture_id: int) -> dict[str, float]:
-    row = space.row_of(texture_id)
-    if row is None:
+    rows = space.rows_of([texture_id])
+    if not len(rows):
         raise NotFound(f"There is no texture {texture_id}.", field="like", mend="Check the id.")
-    values = zip(space.keys, space.values[row].tolist(), strict=True)
+    values = zip(space.keys, space.values_at(rows)[0].tolist(), strict=True)
     if present := {key: value for key, value in values if not np.isnan(value)}:
         return present
     raise BadInput(

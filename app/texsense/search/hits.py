@@ -37,30 +37,35 @@ def hits_at(
     space: Space,
     rows: NDArray[np.int64],
     distances: NDArray[np.float64],
-    rated: NDArray[np.bool_],
+    columns: list[int],
 ) -> list[Hit]:
+    """`columns` are the attributes asked for."""
+
     def by_key(table: NDArray[Any], present: list[list[bool]]) -> list[dict[str, Any]]:
         return [
             dict(compress(zip(space.keys, row, strict=True), has))
             for row, has in zip(table.tolist(), present, strict=True)
         ]
 
-    values, margins = space.values[rows], space.margins[rows]
+    values, raters = space.values_at(rows), space.raters_at(rows)
+    margins = np.where(raters > 0, np.nan, space.margins[:, rows].T)
+    rated = raters[:, columns].all(axis=1) if columns else raters.any(axis=1)
     intervals: list[dict[str, Any]] = [{} for _ in rows]
     if (has_margin := ~np.isnan(margins + values)).any():
         ends = np.stack([values - margins, values + margins], axis=-1)
         intervals = by_key(ends.round(4).clip(LOWEST, HIGHEST), has_margin.tolist())
-    has_value = space.has_value[:, rows].T.tolist()
+    has_value = (~np.isnan(values)).tolist()
+    colours = space.colours[:, rows].T.tolist()
     return list(
         map(
             Hit,
             textures_at(connection, space, rows),
             distances.tolist(),
-            (~rated[rows]).tolist(),
+            (~rated).tolist(),
             by_key(values, has_value),
-            by_key(space.normalized(rows), has_value),
-            by_key(space.raters[rows], has_value),
+            by_key((values - space.lows) / space.spans, has_value),
+            by_key(raters, has_value),
             intervals,
-            [[COLOUR_NAMES[c] for c in codes if c >= 0] for codes in space.colours[rows].tolist()],
+            [[COLOUR_NAMES[c] for c in codes if c >= 0] for codes in colours],
         )
     )

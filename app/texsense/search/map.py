@@ -11,7 +11,6 @@ from texsense.catalog.links import thumbnail_url
 from texsense.errors import BadInput
 from texsense.search.hits import textures_at
 from texsense.search.searcher import Selection
-from texsense.search.selection import holds
 
 DEFAULT_LIMIT = 400
 MAX_LIMIT = 5000
@@ -55,8 +54,7 @@ def describe_map(selection: Selection, window: Window, limit: int) -> Map:
         field = "y1" if window.x0 < window.x1 else "x1"
         raise BadInput("The window is empty.", field=field, mend="Keep x0 < x1 and y0 < y1.")
     places, loadings, explained = space.projection
-    columns = [space.keys.index(key) for key in space.common_keys]
-    inside = passes & holds(space.has_value[columns], [])
+    inside = passes & space.has_any_value(space.common_columns)
     corner, far = np.reshape(window, (2, 2, 1))
     rows = np.flatnonzero(inside & ((places >= corner) & (places <= far)).all(axis=0))
     total = len(rows)

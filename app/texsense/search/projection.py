@@ -18,19 +18,20 @@ class Projection(NamedTuple):
 
 
 def project(
-    values: NDArray[np.float64], columns: list[int], spans: NDArray[np.float64]
+    values: NDArray[np.float32], columns: list[int], spans: NDArray[np.float64]
 ) -> Projection:
-    """A missing value counts as its attribute's mean."""
-    places, loadings = np.full((2, len(values)), 0.5, np.float32), np.zeros((2, len(columns)))
+    """`values` has one row an attribute. A missing value counts as its attribute's mean."""
+    size = values.shape[1]
+    places, loadings = np.full((2, size), 0.5, np.float32), np.zeros((2, len(columns)))
     explained = np.zeros(2)
     if not columns:
         return Projection(places, loadings, explained)
-    parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, len(values), _ROWS_AT_ONCE)]
-    means = np.array([np.nanmean(values[:, column]) for column in columns])
+    parts = [slice(start, start + _ROWS_AT_ONCE) for start in range(0, size, _ROWS_AT_ONCE)]
+    means = np.array([np.nanmean(values[column], dtype=np.float64) for column in columns])
 
     def centred() -> Iterator[NDArray[np.float64]]:
         for part in parts:
-            block = (values[part, columns] - means) / spans[columns]
+            block = (values[columns, part].T - means) / spans[columns]
             block[np.isnan(block)] = 0
             yield block
 

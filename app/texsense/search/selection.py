@@ -1,6 +1,7 @@
 """Which textures of a space take part in a search."""
 
 import unicodedata
+from functools import reduce
 
 import numpy as np
 import sqlalchemy as sa
@@ -10,33 +11,34 @@ from texsense.catalog.browse import get_collection_id
 from texsense.search.query import Query, resolve_colours, resolve_ranges
 from texsense.search.space import Space
 
-
-def holds(by_attribute: NDArray[np.bool_], columns: list[int]) -> NDArray[np.bool_]:
-    """For each texture: on every named attribute or, where none is named, on any."""
-    return np.asarray(by_attribute[columns].all(0) if columns else by_attribute.any(0))
+# Up to this many comparisons with every texture are quicker than one look-up for each.
+_FEW = 32
 
 
 def passes_filters(connection: sa.Connection, space: Space, query: Query) -> NDArray[np.bool_]:
     passes = np.ones(len(space.ids), np.bool_)
     if query.collection:
-        wanted = [get_collection_id(connection, name) for name in query.collection]
-        passes &= np.isin(space.collection_ids, wanted)
+        wanted = {get_collection_id(connection, name) for name in query.collection}
+        passes &= _is_among(space.collection_ids, wanted)
     if query.label:
         labels = [unicodedata.normalize("NFC", label) for label in query.label]
-        codes = [space.code_of_label.get(label, -1) for label in labels]
-        passes &= np.isin(space.label_codes, codes)
+        codes = {space.code_of_label.get(label, -1) for label in labels}
+        passes &= _is_among(space.label_codes, codes)
     if query.id:
-        passes &= np.isin(space.ids, query.id)
+        listed = np.zeros(len(passes), np.bool_)
+        listed[space.rows_of(query.id)] = True
+        passes &= listed
     if query.colour:
-        matches = np.zeros(len(passes), np.bool_)
-        for code in resolve_colours(query):
-            for place in space.colours.T:
-                matches |= place == code
-        passes &= matches
+        passes &= _is_among(space.colours, set(resolve_colours(query))).any(axis=0)
     if query.min or query.max:
         for key, (low, high) in resolve_ranges(query, space.attributes).items():
-            values = space.values[:, space.keys.index(key)]
-            passes &= (values >= low) & (values <= high)
+            passes &= space.is_within(space.keys.index(key), low, high)
     if query.like is not None:
-        passes &= space.ids != query.like
+        passes[space.rows_of([query.like])] = False
     return passes
+
+
+def _is_among(codes: NDArray[np.integer], wanted: set[int]) -> NDArray[np.bool_]:
+    if len(wanted) > _FEW:
+        return np.isin(codes, list(wanted))
+    return reduce(np.logical_or, (codes == code for code in wanted))

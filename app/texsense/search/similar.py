@@ -17,7 +17,6 @@ from texsense.search.hits import hits_at
 from texsense.search.likeness import FeatureIndex, load_index
 from texsense.search.query import Query
 from texsense.search.searcher import Answer, Searcher, Selection
-from texsense.search.selection import holds
 
 _KEPT_INDEXES = 3
 
@@ -55,11 +54,11 @@ class SimilarFinder:
             connection, space, passes = selection
             if isinstance(example, int):
                 require_textures(connection, [example])
-                passes &= space.ids != example
+                passes[space.rows_of([example])] = False
                 if not len(place := np.flatnonzero(index.ids == example)):
                     raise not_indexed(descriptor, f"Texture {example}")
                 example = index.vectors[place[0]]
-            eligible, rated = passes[index.rows], holds(space.is_rated, [])
+            eligible = passes[index.rows]
             places, distances = index.nearest(
                 example,
                 eligible,
@@ -67,11 +66,11 @@ class SimilarFinder:
                 standardize=descriptor.needs_standardizing,
             )
             page = slice(query.offset, None)
-            hits = hits_at(connection, space, index.rows[places[page]], distances[page], rated)
-        total, rated_total = (
-            int(np.count_nonzero(n)) for n in (eligible, eligible & rated[index.rows])
-        )
-        answer = Answer(group_key_for(query.group), {}, total, rated_total, hits, query.colour)
+            hits = hits_at(connection, space, index.rows[places[page]], distances[page], [])
+        taking_part = np.zeros(len(passes), np.bool_)
+        taking_part[index.rows] = eligible
+        total, rated = int(np.count_nonzero(eligible)), space.count_rated(taking_part, [])
+        answer = Answer(group_key_for(query.group), {}, total, rated, hits, query.colour)
         return Likeness(answer, int(np.count_nonzero(passes)) - total)
 
     def _current_index(self, selection: Selection, key: str) -> FeatureIndex:

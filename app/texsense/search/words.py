@@ -15,12 +15,12 @@ from typing_extensions import TypedDict
 from texsense.errors import BadInput
 from texsense.ratings.attributes import HIGHEST, LOWEST, Attribute, key_for
 from texsense.search import vocabulary
-from texsense.search.space import SCALE_MIDDLE
 from texsense.search.vocabulary import Modifier
 
 # How far from the middle a plain word is, and how far "more" moves, in points.
 _PLAIN_REACH, _STEP = 3.0, 2.0
 _LONGEST_PHRASE = 8
+_MIDDLE = (LOWEST + HIGHEST) / 2
 
 
 class Word(NamedTuple):
@@ -80,9 +80,9 @@ def values_for(wishes: Sequence[Wish], start: Mapping[str, float]) -> dict[str, 
         own = [wish for wish in own if wish.is_said] or own
         places = [wish for wish in own if not wish.is_move]
         _refuse_opposites([wish for wish in places if wish.is_said])
-        value = start.get(key, SCALE_MIDDLE)
+        value = start.get(key, _MIDDLE)
         if places:
-            value = SCALE_MIDDLE + fmean(wish.shift for wish in places)
+            value = _MIDDLE + fmean(wish.shift for wish in places)
         value += sum(wish.shift for wish in own if wish.is_move)
         values[key] = round(min(max(value, LOWEST), HIGHEST), 2)
     return values
@@ -98,7 +98,7 @@ def _known_words(attributes: Sequence[Attribute]) -> dict[str, Mapping[str, floa
     """The vocabulary, with the names and the poles' words of the library's own attributes."""
     built_in = {key for values in vocabulary.WORDS.values() for key in values}
     custom = [attribute for attribute in attributes if attribute.key not in built_in]
-    low, high = SCALE_MIDDLE - _PLAIN_REACH, SCALE_MIDDLE + _PLAIN_REACH
+    low, high = _MIDDLE - _PLAIN_REACH, _MIDDLE + _PLAIN_REACH
     poles = [
         (_spaced(pole), {attribute.key: value})
         for attribute in custom
@@ -191,7 +191,7 @@ def _wishes(phrase: str, word: Word, modifiers: list[Modifier]) -> list[Wish]:
     # What isn't striped may still be repetitive, so only the word's own attribute turns round.
     meanings = list(word.values.items())[: None if factor > 0 else 1]
     return [
-        Wish(phrase, key, (value - SCALE_MIDDLE) * factor, is_move, is_said=number == 0)
+        Wish(phrase, key, (value - _MIDDLE) * factor, is_move, is_said=number == 0)
         for number, (key, value) in enumerate(meanings)
     ]
 
