@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any
 import typer
 
 from texsense.cli.library import open_library
-from texsense.cli.output import AsJson, console, print_json, print_result, print_table, remark
+from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
+from texsense.cli.progress import showing_progress
 from texsense.errors import TexsenseError
 
 if TYPE_CHECKING:
@@ -17,31 +18,15 @@ app = typer.Typer(help="List and cancel background jobs.", no_args_is_help=True)
 
 def run_with_progress(library: "Library", request: "JobRequest") -> dict[str, Any]:
     """The job's result. Its error is raised."""
-    from rich import progress
-
     from texsense.workflows.jobs import run_to_end
 
-    terminal = console(stderr=True)
-    columns = (
-        progress.TextColumn("{task.description}", markup=False),
-        progress.BarColumn(),
-        progress.MofNCompleteColumn(),
-        progress.TimeElapsedColumn(),
-    )
-    with progress.Progress(
-        *columns, console=terminal, transient=True, disable=not terminal.is_terminal
-    ) as bar:
-        task = bar.add_task(request.title, total=None)
-        reported: set[tuple[str, int]] = set()
+    with showing_progress(request.title) as show:
 
-        def show(job: "Job") -> None:
-            bar.update(task, description=job.stage, completed=job.done, total=job.total)
-            tenth = (job.stage, 10 * job.done // job.total if job.total else 0)
-            if not terminal.is_terminal and job.status == "running" and tenth not in reported:
-                reported.add(tenth)
-                remark(f"{job.stage}: {job.done}/{job.total}" if job.total else job.stage)
+        def watch(job: "Job") -> None:
+            if job.status == "running":
+                show(job.stage, job.done, job.total)
 
-        return run_to_end(library, request, show)
+        return run_to_end(library, request, watch)
 
 
 def await_estimates(library: "Library", *, only_if_nobody_will: bool = False) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -23,6 +24,10 @@ class HandcraftedDescriber:
     @property
     def cache_key(self) -> str:
         return f"{self.part.kind}-{fingerprint(self.part.VERSION, self.part.model_dump_json())}"
+
+    @property
+    def order(self) -> dict[str, Any]:
+        return {"kind": "handcrafted", "part": self.part.model_dump(mode="json")}
 
     def embed_all(self, sources: Sequence[Reader], /) -> Iterator[Vector | TexsenseError]:
         loaders = [partial(self._load, source) for source in sources]

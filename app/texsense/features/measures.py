@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import sqlalchemy as sa
 from PIL import Image
 
@@ -21,6 +22,14 @@ ImportFeatures = dict[str, Vector]
 
 def import_features(image: Image.Image) -> ImportFeatures:
     return {key: compute(image) for key, compute in IMPORT_FEATURES.items()}
+
+
+def features_as_json(features: ImportFeatures) -> dict[str, list[float]]:
+    return {key: vector.tolist() for key, vector in features.items()}
+
+
+def features_from_json(features: Mapping[str, list[float]]) -> ImportFeatures:
+    return {key: np.array(values, np.float32) for key, values in features.items()}
 
 
 def write_import_features(

@@ -14,6 +14,7 @@ from texsense.evaluation.accuracy.variants import Settings, variants_of
 from texsense.evaluation.results import result_of_job
 from texsense.ratings.wording import listed
 from texsense.runtime.jobs.context import JobContext
+from texsense.runtime.jobs.places import Place
 from texsense.runtime.jobs.records import JobRequest
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name
@@ -38,13 +39,19 @@ def benchmark_request(
         name = checked_name(images, field="collection")
         source = {"collection": name}
     title = f"{listed(dict.fromkeys(recipe.name for recipe in recipes), shown=3)} on {name}"
-    params = {
+    params: dict[str, Any] = {
         "title": f"Benchmark of {title}",
         "recipes": [each.model_dump(mode="json") for each in variants_of(recipes, settings or {})],
         "options": options.model_dump(),
         "weights": weights and str(weights.expanduser().absolute()),
     }
-    return JobRequest(kind="benchmark", title=f"Benchmark {title}", params=params | source)
+    paths = (Path(each) for each in (source.get("path"), params["weights"]) if each)
+    return JobRequest(
+        kind="benchmark",
+        title=f"Benchmark {title}",
+        params=params | source,
+        places=Place.all_of(*paths),
+    )
 
 
 def run_benchmark(

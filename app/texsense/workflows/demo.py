@@ -1,11 +1,14 @@
 """The demo: generated textures in a library of their own."""
 
+from collections.abc import Iterator, Sequence
 from functools import partial
 from io import BytesIO
 from typing import Any
 
 from PIL import Image
 
+from texsense.catalog.ingest.plan import Item
+from texsense.catalog.ingest.read import read_files
 from texsense.catalog.ingest.target import Target
 from texsense.catalog.scan import Entry, Source
 from texsense.runtime.jobs.context import JobContext
@@ -35,20 +38,41 @@ def demo_request(*, train: bool) -> JobRequest:
 
 
 def run_demo(library: Library, job: JobContext, *, train: bool) -> dict[str, Any]:
+    run = ImportRun(
+        library,
+        job,
+        stage="Making textures",
+        record=lambda entry: [entry.path, entry.stamp],
+        reopen=_entry,
+        read=draw_textures,
+    )
+    run.take_in(partial(_list, library), Target(NAME), None)
+    job.progress("Simulating a study")
+    job.step(partial(_simulate_study, library))
+    if train:
+        job.step(partial(_start_training, library))
+    return run.summary(NAME)
+
+
+def draw_textures(library: Library, items: Sequence[Item], **setup: Any) -> Iterator[Any]:
+    """A chunk."""
+    return read_files(library, items, reopen=_entry, **setup)
+
+
+def _list(library: Library) -> Source:
     from texsense.vision.procedural import FAMILIES
 
     source = Source()
     for seed in range(TEXTURES // len(FAMILIES)):
         for family in FAMILIES:
             path = f"{family}/{family.replace(' ', '-')}-{seed + 1:02}.jpg"
-            source.add(Entry(path, size=0, stamp=seed, open=partial(_draw, family, seed)))
-    run = ImportRun(library, job)
-    run.take_in(source, Target(NAME), stage="Making textures")
-    job.progress("Simulating a study")
-    job.step(partial(_simulate_study, library))
-    if train:
-        job.step(partial(_start_training, library))
-    return run.summary(NAME)
+            source.add(_entry(library, [path, seed]))
+    return source
+
+
+def _entry(_library: Library, record: list[Any]) -> Entry:
+    path, seed = record
+    return Entry(path, size=0, stamp=seed, open=partial(_draw, path.partition("/")[0], seed))
 
 
 def _draw(family: str, seed: int) -> BytesIO:

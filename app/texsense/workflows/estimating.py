@@ -1,30 +1,41 @@
 """The job that brings estimates up to date: missing measures first, then each group's predictor."""
 
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
 from typing import Any
+
+import sqlalchemy as sa
 
 from texsense.catalog.browse import get_texture
 from texsense.catalog.files import read_main_file
+from texsense.catalog.ingest.target import linked_folders
 from texsense.catalog.renditions import thumbnail
 from texsense.catalog.revisions import stamp_textures
 from texsense.errors import NotFound, TexsenseError
 from texsense.estimates.staleness import is_up_to_date
 from texsense.estimates.stored import unmeasured_textures
+from texsense.features.cache import drop_damaged_features
 from texsense.features.measures import (
+    IMPORT_FEATURES,
     MEASURED_SIDE,
-    ImportFeatures,
+    features_as_json,
+    features_from_json,
     import_features,
     write_import_features,
 )
 from texsense.ratings.groups import get_group, list_groups
 from texsense.runtime.database import in_batches
 from texsense.runtime.jobs.context import JobContext
-from texsense.runtime.jobs.records import JobRequest, list_jobs
+from texsense.runtime.jobs.fanning import fan_out
+from texsense.runtime.jobs.lanes import Task
+from texsense.runtime.jobs.places import describe_places, require_seen
+from texsense.runtime.jobs.records import JobRequest, list_jobs, note_headway
 from texsense.runtime.library import Library
+from texsense.vision.backbones.machine import usable_cores
 from texsense.vision.decoding import decode
-from texsense.workflows.import_run import TEXTURES_PER_STEP, THREADS
+from texsense.workflows.import_run import TEXTURES_PER_STEP
 
 
 def refresh_request(library: Library) -> JobRequest | None:
@@ -59,6 +70,8 @@ def run_estimate(
     from texsense.estimates.backbone import Backbone
     from texsense.estimates.refitting import Refit
 
+    if forced:
+        drop_damaged_features(library.database, IMPORT_FEATURES)
     result = _measure_missing(library, job)
     with library.database.read() as connection:
         groups = list_groups(connection)  # `all` is first, and personal groups build on it
@@ -71,30 +84,46 @@ def run_estimate(
     return {**result, "refitted": refitted}
 
 
+def measure_textures(
+    library: Library, ids: Sequence[int], *, places: list[dict[str, Any]]
+) -> Iterator[list[Any]]:
+    """A chunk. Each texture's digest and features, or nothing if it is out of reach."""
+    require_seen(places)
+    for texture_id in ids:
+        try:
+            texture = get_texture(library, texture_id)
+            try:
+                content = read_main_file(library, texture_id)
+            except NotFound:  # a linked original is away
+                content = thumbnail(library, texture)
+            image = decode(content, min_side=MEASURED_SIDE).image
+        except TexsenseError:
+            yield []
+        else:
+            yield [texture.digest, features_as_json(import_features(image))]
+
+
 def _measure_missing(library: Library, job: JobContext) -> dict[str, int]:
     with library.database.read() as connection:
         ids = unmeasured_textures(connection)
-    done = estimated = 0
-    with ThreadPoolExecutor(THREADS) as pool:
+    places = describe_places(*map(Path, linked_folders(library, sa.true()))) if ids else []
+    results = fan_out(
+        library,
+        job.id,
+        Task(measure_textures, {"places": places}),
+        ids,
+        count=len(ids),
+        cores=usable_cores(),
+        on_progress=lambda done: job.progress("Estimating", done, len(ids)),
+    )
+    estimated = 0
+    with closing(results):
         for batch in in_batches(ids, TEXTURES_PER_STEP):
-            job.progress("Estimating", done, len(ids))
-            measured = [each for each in pool.map(partial(_measure, library), batch) if each]
-            if measured:
+            if measured := list(filter(None, islice(results, len(batch)))):
+                by_digest = {digest: features_from_json(each) for digest, each in measured}
                 with library.database.change() as change:
-                    write_import_features(change.connection, dict(measured))
+                    write_import_features(change.connection, by_digest)
                     stamp_textures(change, batch)
-            done += len(batch)
+                note_headway(library, job.id)
             estimated += len(measured)
     return {"estimated": estimated, "out_of_reach": len(ids) - estimated}
-
-
-def _measure(library: Library, texture_id: int) -> tuple[str, ImportFeatures] | None:
-    try:
-        texture = get_texture(library, texture_id)
-        try:
-            content = read_main_file(library, texture_id)
-        except NotFound:  # a linked original is away
-            content = thumbnail(library, texture)
-        return texture.digest, import_features(decode(content, min_side=MEASURED_SIDE).image)
-    except TexsenseError:
-        return None

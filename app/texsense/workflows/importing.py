@@ -1,16 +1,17 @@
 """Import and rescan jobs: from files to textures that can be searched."""
 
-import shutil
-from dataclasses import replace
+from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from texsense.catalog.browse import get_collection_id
 from texsense.catalog.ingest.target import Target, list_folders
 from texsense.catalog.scan import Source, is_zip, open_source
-from texsense.catalog.uploads import open_upload, upload_folder
+from texsense.catalog.uploads import discard_upload, list_upload
 from texsense.errors import BadInput
 from texsense.runtime.jobs.context import JobContext
+from texsense.runtime.jobs.places import Place
 from texsense.runtime.jobs.records import JobRequest
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name, is_printable
@@ -33,7 +34,8 @@ def path_request(
     if link and not path.is_dir():
         raise BadInput("Only a folder can be linked.", field="link", mend="Leave out --link.")
     default = path.name if path.is_dir() else path.stem if is_zip(path) else path.parent.name
-    return _request(collection or default, path=str(path), link=link, label_depth=label_depth)
+    request = _request(collection or default, path=str(path), link=link, label_depth=label_depth)
+    return request.model_copy(update={"places": Place.all_of(path)})
 
 
 def upload_request(upload: str, *, collection: str, label_depth: int) -> JobRequest:
@@ -63,8 +65,8 @@ def run_import(
     link: bool | None = None,
     label_depth: int | None = None,
 ) -> dict[str, Any]:
-    root = Path(path) if path else upload_folder(library, upload)
-    target = Target(collection, location=path if path and root.is_dir() else None)
+    root = Path(path) if path else None
+    target = Target(collection, location=path if root and root.is_dir() else None)
     with library.database.read() as connection:
         earlier = {each.location: each for each in list_folders(connection, collection)}
     target = earlier.get(target.location, target)
@@ -74,30 +76,37 @@ def run_import(
         label_depth=target.label_depth if label_depth is None else label_depth,
     )
     run = ImportRun(library, job)
-    job.progress("Listing files")
-    own_files = library.settings.data_dir
-    with open_upload(root) if upload else open_source(root, leave_out=own_files) as source:
-        run.take_in(source, target)
-    if upload:
-        shutil.rmtree(root)
+    if root:
+        run.take_in(partial(_list, library, root), target, root)
+    else:
+        run.take_in(partial(list_upload, library, upload), target, None)
+        discard_upload(library, upload)
     return run.summary(collection)
 
 
 def run_rescan(library: Library, job: JobContext, *, collection: str) -> dict[str, Any]:
-    with library.database.read() as connection:
-        targets = list_folders(connection, collection)
+    def targets() -> list[dict[str, Any]]:
+        with library.database.read() as connection:
+            return list(map(asdict, list_folders(connection, collection)))
+
     run = ImportRun(library, job, is_rescan=True)
-    for target in targets:
-        job.progress("Listing files")
-        folder = Path(target.location or "")
-        if folder.is_dir():
-            with open_source(folder, leave_out=library.settings.data_dir) as source:
-                run.take_in(source, target)
-        else:
-            away = Source()
-            away.skip(str(folder), "The folder is out of reach. Its textures were kept.")
-            run.take_in(away, target)
+    for target in job.step(targets):
+        folder = Path(target["location"])
+        run.take_in(partial(_list_again, library, folder), Target(**target), folder)
     return run.summary(collection)
+
+
+def _list(library: Library, path: Path) -> Source:
+    with open_source(path, leave_out=library.settings.data_dir) as source:
+        return source
+
+
+def _list_again(library: Library, folder: Path) -> Source:
+    if folder.is_dir():
+        return _list(library, folder)
+    away = Source()
+    away.skip(str(folder), "The folder is out of reach. Its textures were kept.")
+    return away
 
 
 def _request(collection: str, **params: Any) -> JobRequest:

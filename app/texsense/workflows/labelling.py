@@ -17,16 +17,16 @@ from texsense.catalog.predictions import (
 )
 from texsense.classifiers.answers import Outcome
 from texsense.classifiers.classifier import Classifier
-from texsense.classifiers.described import joined
+from texsense.classifiers.files import classify_readers
 from texsense.classifiers.registry import find_model, model_from_job
 from texsense.errors import Conflict, TexsenseError
-from texsense.features.describing import features_of
 from texsense.runtime.jobs.context import JobContext
 from texsense.runtime.jobs.records import JobRequest
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name
 
-CHUNK = 100
+# Enough for several workers to share, and for a backbone to find tuning worth its while.
+CHUNK = 1000
 
 _STAGE = "Predicting labels"
 
@@ -97,13 +97,7 @@ def _classify(
     """By digest."""
     library = classifier.library
     readers = {each.digest: partial(read_main_file, library, each.id) for each in chunk}
-    columns = []
-    for part in classifier.card.method.descriptors:
-        rows = dict(
-            features_of(library, part, readers, weights=classifier.weights, on_progress=on_progress)
-        )
-        columns.append([rows[digest] for digest in readers])
-    return dict(zip(readers, map(classifier.outcome, joined(columns)), strict=True))
+    return dict(classify_readers(classifier, readers, on_progress))
 
 
 def _store(

@@ -4,10 +4,11 @@ import logging
 import threading
 import time
 
-import sqlalchemy as sa
-
+from texsense.features.cache import drop_damaged_features
+from texsense.features.measures import IMPORT_FEATURES
 from texsense.runtime.database import current_revision
-from texsense.runtime.jobs.queue import submit
+from texsense.runtime.failures import DATABASE_FAILURES, first_line
+from texsense.runtime.jobs.queue import submit_unless_under_way
 from texsense.runtime.jobs.records import list_jobs
 from texsense.runtime.library import Library
 from texsense.workflows.estimating import refresh_request
@@ -31,15 +32,20 @@ class Refresher:
         self._waiting_since: float | None = None
 
     def keep_looking(self, stop: threading.Event) -> None:
+        is_checked = False
         while not stop.wait(_POLL_SECONDS):
             try:
+                if not is_checked:
+                    drop_damaged_features(self._library.database, IMPORT_FEATURES)
+                    is_checked = True
                 self.look(time.monotonic())
-            except sa.exc.OperationalError as error:
-                logger.warning("The database is out of reach: %s", error.orig)
+            except DATABASE_FAILURES as error:
+                logger.warning("The database is out of reach: %s", first_line(error))
+                stop.wait(QUIET_SECONDS)
 
     def look(self, now: float) -> None:
         """Starts at most one job for each change, so a job that fails isn't tried for ever."""
-        with self._library.database.read() as connection:
+        with self._library.database.glance() as connection:
             revision = current_revision(connection)
         if revision != self._seen:
             self._seen, self._changed_at = revision, now
@@ -53,5 +59,5 @@ class Refresher:
             return
         if not list_jobs(self._library, kind="estimate", unfinished=True):
             if outdated := refresh_request(self._library):
-                submit(self._library, outdated)
+                submit_unless_under_way(self._library, outdated)
             self._waiting_since = None

@@ -14,6 +14,8 @@ from texsense.classifiers.training import train
 from texsense.classifiers.weights import keep_weights, release_weights, weights_path, without_pickle
 from texsense.errors import BadInput
 from texsense.runtime.jobs.context import JobContext
+from texsense.runtime.jobs.endings import will_resume
+from texsense.runtime.jobs.places import Place
 from texsense.runtime.jobs.records import JobRequest
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name
@@ -31,7 +33,9 @@ def path_request(
     name: str, path: Path, recipe: Recipe | None = None, label_depth: int = 1
 ) -> JobRequest:
     # Absolute, since a worker has another working folder. A zip's own name decides its labels.
-    return _request(name, recipe, path=str(path.expanduser().absolute()), label_depth=label_depth)
+    path = path.expanduser().absolute()
+    request = _request(name, recipe, path=str(path), label_depth=label_depth)
+    return request.model_copy(update={"places": Place.all_of(path)})
 
 
 def with_weights(library: Library, request: JobRequest, file: Path) -> JobRequest:
@@ -95,6 +99,10 @@ def _weights(
     except BadInput as error:  # users know the file by its name, not by our copy's
         for key in keys:
             error.cause = error.cause.replace(Path(key).name, users_name)
+        raise
+    except BaseException as error:
+        if will_resume(error):
+            keys.clear()
         raise
     finally:
         for key in keys:

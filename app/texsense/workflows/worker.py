@@ -52,12 +52,11 @@ def work_until_stopped(library: Library) -> NoReturn:
 
 @contextmanager
 def _taking_jobs(library: Library) -> Iterator[None]:
-    from texsense.runtime.jobs.executor import Executor
-    from texsense.workflows.jobs import JOB_FUNCTIONS
+    from texsense.workflows.job_kinds import new_executor
     from texsense.workflows.refreshing import Refresher
 
     stop = threading.Event()
-    with Executor(library, JOB_FUNCTIONS, takes_jobs=True):
+    with new_executor(library, takes_jobs=True):
         threading.Thread(target=Refresher(library).keep_looking, args=(stop,), daemon=True).start()
         yield
         stop.set()

@@ -54,8 +54,10 @@ def follow_moves(library: Library, source: Source, target: Target) -> list[int]:
 def _find_moves(
     library: Library, source: Source, target: Target
 ) -> list[tuple[KnownFile, FileGroup]]:
-    present = {(entry.path, entry.size, entry.stamp) for entry in source.entries}
     mains = [file for file in known_files(library, target) if file.role == MAIN]
+    if not mains:
+        return []
+    present = {(entry.path, entry.size, entry.stamp) for entry in source.entries}
     displaced = [file for file in mains if (file.path, file.size, file.stamp) not in present]
     if not displaced:
         return []

@@ -1,25 +1,31 @@
-"""The slow part of an import, which runs in threads and outside any transaction."""
+"""The slow part of an import, which any worker can do, outside any transaction."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
 
 from texsense.catalog.files import digest_of, original_key
-from texsense.catalog.pbr import MAIN, FileGroup
+from texsense.catalog.ingest.plan import Item
+from texsense.catalog.pbr import MAIN
 from texsense.catalog.renditions import THUMBNAIL_SIDE, save_rendition
-from texsense.catalog.scan import Entry, Skipped
+from texsense.catalog.scan import Entry, Skipped, reopen
 from texsense.catalog.tables import textures
 from texsense.features.cache import read_features
 from texsense.features.measures import (
     IMPORT_FEATURES,
     MEASURED_SIDE,
     ImportFeatures,
+    features_as_json,
+    features_from_json,
     import_features,
 )
+from texsense.runtime.jobs.places import require_seen
 from texsense.runtime.library import Library
 from texsense.vision.decoding import UnreadableImage, decode
+
+Reopen = Callable[[Library, list[Any]], Entry]
 
 _DESCRIPTION = sa.select(*textures.c["digest", "format", "width", "height", "plain"]).where(
     textures.c.digest == sa.bindparam("digest")
@@ -40,36 +46,60 @@ class ReadTexture:
     description: dict[str, Any]
     features: ImportFeatures
     # The main file comes first.
-    files: list[ReadFile] = field(default_factory=list)
+    files: list[ReadFile]
 
 
-def read_group(
-    library: Library, entries: Mapping[str, Entry], group: FileGroup, *, link: bool
-) -> tuple[ReadTexture | None, list[Skipped]]:
-    texture = None
+def read_files(
+    library: Library,
+    items: Sequence[Item],
+    *,
+    link: bool,
+    places: list[dict[str, Any]],
+    reopen: Reopen = reopen,
+) -> Iterator[dict[str, Any]]:
+    """A chunk. It stores originals and thumbnails, and gives the rest for `texture_from`."""
+    require_seen(places)
+    for item in items:
+        yield _read(library, item, reopen, link=link)
+
+
+def texture_from(library: Library, item: Item, read: dict[str, Any], reopen: Reopen) -> ReadTexture:
+    files = [
+        ReadFile(reopen(library, record), role, read["files"][path])
+        for (path, role), record in zip(item["files"].items(), item["records"], strict=True)
+        if path in read["files"]
+    ]
+    return ReadTexture(
+        item["name"], read["description"], features_from_json(read["features"]), files
+    )
+
+
+def _read(library: Library, item: Item, reopen: Reopen, *, link: bool) -> dict[str, Any]:
+    digests: dict[str, str] = {}
     skipped: list[Skipped] = []
-    for path, role in group["files"].items():
+    read: dict[str, Any] = {"files": digests, "skipped": skipped}
+    for (path, role), record in zip(item["files"].items(), item["records"], strict=True):
         try:
-            if path not in entries:
-                raise UnreadableImage("The file went away during the import.")
-            if texture is None and role != MAIN:
+            if role != MAIN and not digests:
                 raise UnreadableImage("The colour map of its material was skipped.")
-            content = entries[path].read_image()
+            content = reopen(library, record).read_image()
             digest = digest_of(content)
-            texture = texture or ReadTexture(group["name"], *_describe(library, digest, content))
+            if role == MAIN:
+                read["description"], features = _describe(library, digest, content)
+                read["features"] = features_as_json(features)
         except UnreadableImage as error:
             skipped.append({"file": path, "reason": str(error)})
             continue
         if not link and not library.store.exists(original_key(digest)):
             library.store.write(original_key(digest), content)
-        texture.files.append(ReadFile(entries[path], role, digest))
-    return texture, skipped
+        digests[path] = digest
+    return read
 
 
 def _describe(
     library: Library, digest: str, content: bytes
 ) -> tuple[dict[str, Any], ImportFeatures]:
-    with library.database.read() as connection:
+    with library.database.glance() as connection:
         if twin := connection.execute(_DESCRIPTION, {"digest": digest}).first():
             cached = {key: read_features(connection, key, [digest]) for key in IMPORT_FEATURES}
             if all(cached.values()):

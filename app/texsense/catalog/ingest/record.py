@@ -30,6 +30,8 @@ class Rules:
     moved: Set[int]
     # For a rescan, which shouldn't bring back what the user deleted.
     respects_deletions: bool = False
+    # A plan's `since`, for a batch that may have been recorded just before a crash.
+    repeated_since: Sequence[int] | None = None
 
 
 def record_textures(
@@ -71,6 +73,9 @@ class _Recorder:
         deleted = sa.select(deleted_textures.c.digest).filter_by(collection_id=self.collection_id)
         deleted = deleted.where(deleted_textures.c.digest.in_(digests))
         self.deleted = set(self.connection.scalars(deleted)) if rules.respects_deletions else set()
+        # Those that were deleted since they were read.
+        keys = [original_key(file.digest) for texture in batch for file in texture.files]
+        self.lost = library.store.missing(keys) if not target.link else None
 
     def record(self, texture: ReadTexture) -> Outcome:
         main = texture.files[0]
@@ -101,6 +106,8 @@ class _Recorder:
             return "moved"
         had = {(row.path, row.digest) for row in before}
         same_files = all((file.entry.path, file.digest) in had for file in texture.files)
+        if (since := self.rules.repeated_since) and known.revision > since[0]:
+            return "added" if known.id > since[1] else "updated"
         return "unchanged" if same_files and columns["label"] == known.label else "updated"
 
     def _recognise(self, texture: ReadTexture) -> _Row | None:
@@ -128,6 +135,9 @@ class _Recorder:
     def _free_name(self, texture: ReadTexture, *, own: str | None = None) -> str:
         return free_name(self.connection, self.collection_id, texture.name, len(texture.files), own)
 
+    def _is_lost(self, key: str) -> bool:
+        return not self.library.store.exists(key) if self.lost is None else key in self.lost
+
     def _write_files(self, texture_id: int, texture: ReadTexture, before: Sequence[_Row]) -> None:
         stored_before = {row.digest for row in before if not row.linked}
         folders_before = {row.path: row.folder_id for row in before}
@@ -135,7 +145,7 @@ class _Recorder:
         for file in texture.files:
             linked = self.target.link and file.digest not in stored_before
             key = original_key(file.digest)
-            if not linked and not self.library.store.exists(key):  # deleted since it was read
+            if not linked and self._is_lost(key):
                 self.library.store.write(key, file.entry.read_image())
             rows[file.entry.path] = {
                 "texture_id": texture_id,

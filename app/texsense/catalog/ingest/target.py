@@ -5,6 +5,7 @@ import sqlalchemy as sa
 from texsense.catalog.browse import get_collection_id
 from texsense.catalog.tables import collections, folders, texture_files
 from texsense.runtime.database import Change, insert_or_ignore
+from texsense.runtime.library import Library
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,14 @@ def list_folders(connection: sa.Connection, collection: str) -> list[Target]:
         .order_by(folders.c.id)
     )
     return [Target(collection, *row) for row in rows]
+
+
+def linked_folders(library: Library, which: sa.ColumnElement[bool]) -> list[str]:
+    """Where the linked files lie that meet a condition on `texture_files` or `folders`."""
+    files = sa.exists().where(texture_files.c.folder_id == folders.c.id, texture_files.c.linked)
+    with library.database.glance() as connection:
+        query = sa.select(folders.c.location).where(files.where(which))
+        return sorted(set(connection.scalars(query)))
 
 
 def ensure_target(change: Change, target: Target) -> tuple[int, int | None]:

@@ -1,66 +1,32 @@
-"""Hands jobs to whichever worker is up, through DBOS."""
-
-import time
-from functools import cache
+"""Hands jobs to whichever worker is up. A job's row is all that a worker needs to claim it."""
 
 import sqlalchemy as sa
-from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 
-from texsense.runtime.jobs.records import Job, JobRequest, create_job
+from texsense.runtime.jobs import presence
+from texsense.runtime.jobs.records import UNFINISHED, Job, JobRequest, create_job, insert_job
 from texsense.runtime.library import Library
-from texsense.runtime.tables import executors
+from texsense.runtime.tables import jobs, library_state
 
-APPLICATION = "texsense"
-WORKFLOW = "run_job"
-# DBOS resumes only work of the same version. Raise it when the steps of a job change.
-JOBS_VERSION = "1"
-SILENCE_MEANS_DEAD_SECONDS = 8.0
+SILENCE_MEANS_DEAD_SECONDS = presence.SILENCE_MEANS_DEAD_SECONDS
 
 
 def submit(library: Library, request: JobRequest) -> Job:
-    job = create_job(library, request)
-    enqueue(library, job)
-    return job
+    return create_job(library, request)
 
 
-def enqueue(library: Library, job: Job) -> None:
-    """Each kind has its own queue, so a long training never holds up an import."""
-    _client(system_database_url(library)).enqueue(
-        {
-            "workflow_name": WORKFLOW,
-            "queue_name": job.kind,
-            "workflow_id": job.id,
-            "app_version": JOBS_VERSION,
-        },
-        job.id,
-    )
+def submit_unless_under_way(library: Library, request: JobRequest) -> None:
+    """Of several workers that think of the same kind of job at once, one starts it."""
+    under_way = sa.exists().where(jobs.c.kind == request.kind, jobs.c.status.in_(UNFINISHED))
+    with library.database.write() as connection:
+        connection.execute(sa.select(library_state).with_for_update())
+        if not connection.scalar(sa.select(under_way)):
+            insert_job(library, connection, request)
 
 
 def live_executors(library: Library) -> dict[str, bool]:
-    """By id, whether each takes jobs from the queues."""
-    heard = executors.c.heartbeat_at > time.time() - SILENCE_MEANS_DEAD_SECONDS
-    with library.database.read() as connection:
-        return {
-            row.id: row.takes_jobs for row in connection.execute(sa.select(executors).where(heard))
-        }
+    """By id, whether each takes other processes' jobs."""
+    return {key: member.takes_jobs for key, member in presence.roll_call(library)[0].items()}
 
 
 def worker_is_up(library: Library) -> bool:
-    return any(live_executors(library).values())
-
-
-def system_database_url(library: Library) -> str:
-    url = library.database.url
-    if library.database.is_sqlite:  # a file of its own, so polling never waits on the library
-        url = url.set(database=f"{url.database}.jobs")
-    return url.render_as_string(hide_password=False)
-
-
-@cache
-def _client(url: str) -> DBOSClient:
-    DBOS.migrate(url)
-    return DBOSClient(
-        system_database_url=url,
-        serializer=DBOSPortableJSONSerializer(),
-        application_name=APPLICATION,
-    )
+    return bool(presence.live_workers(library))
