@@ -4,10 +4,8 @@ import asyncio
 
 from fastapi import Response
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from texsense.runtime.resources import STATIC
 from texsense.studies.answers import Answer, Undo
 from texsense.studies.links import image_for
 from texsense.studies.saving import Saved
@@ -22,6 +20,7 @@ from texsense.studies.writer import writer_for
 from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary
 from texsense.web.routing import guarded_router
+from texsense.web.site import site
 
 # The page takes any parameter, since Prolific and mail programs add their own.
 page = guarded_router(Access.OPEN, tag="Participating", checks_own_parameters=True)
@@ -37,8 +36,8 @@ class Actions(BaseModel, extra="forbid"):
 
 
 @page.get("/participate/{key}", include_in_schema=False)
-async def participant_page(key: str) -> FileResponse:
-    return FileResponse(STATIC / "participate.html", headers={"X-Robots-Tag": "noindex"})
+def participant_page(key: str) -> Response:
+    return site.page("participate", {"X-Robots-Tag": "noindex"})
 
 
 @taking_part.get("/participate/{key}/session")
