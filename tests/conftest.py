@@ -11,6 +11,7 @@ import pytest
 
 from tests.forking.client import PRELOADED, SELDOM_NEEDED, running_fork_server
 from tests.postgres import create_database, running_postgres
+from tests.s3 import s3_server  # noqa: F401
 from tests.support import NO_BACKBONE, TOKEN, missing
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings

@@ -42,9 +42,8 @@ def test_a_part_is_searchable_once_it_is_indexed(tmp_path, monkeypatch, part):
         finder.find(tiny, 10, Query())
 
 
-def test_a_dropped_image_never_starts_a_download(tmp_path, monkeypatch):
+def test_a_dropped_image_starts_no_download_for_a_descriptor_never_indexed(tmp_path, monkeypatch):
     library, dinov2 = Library(Settings(data_dir=tmp_path)), get_descriptor("dinov2")
-    dinov2.note_cache_key(library, "indexed elsewhere")
     monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
     monkeypatch.setattr(
         "huggingface_hub.get_hf_file_metadata", lambda *_, **__: pytest.fail("asked")

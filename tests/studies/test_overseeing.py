@@ -81,7 +81,9 @@ def test_a_withdrawal_leaves_no_trace_and_refits_wait_for_a_lull(lab, library, m
     leaving.send(*actions)
 
     submitted = []
-    monkeypatch.setattr(refreshing, "submit", lambda _, request: submitted.append(request))
+    monkeypatch.setattr(
+        refreshing, "submit_unless_under_way", lambda _, request: submitted.append(request)
+    )
     refresher = refreshing.Refresher(library)
     for now in (0, 5, 100):
         refresher.look(now)
