@@ -8,6 +8,7 @@ import time
 from collections import Counter, deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
+from contextvars import Context
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
@@ -73,6 +74,11 @@ def _claimed(library: Library, job_id: str) -> Job | None:
     return next(iter(find_jobs(library, query)), None)
 
 
+def _as_no_step(work: Callable[[], None]) -> None:
+    """DBOS would record its client's calls as steps, which differ each time that a job runs."""
+    Context().run(work)
+
+
 @dataclass
 class _Chunk:
     items: list[Any]
@@ -110,12 +116,12 @@ class _Fan:
     def advance(self) -> list[Any]:
         """The next chunk's results, or after a short wait none."""
         if not self._is_alone and time.monotonic() - self._looked_at >= _LOOK_SECONDS:
-            self._look_around()
+            _as_no_step(self._look_around)
             self._looked_at = time.monotonic()
         for chunk in self._chunks:
             if chunk.here and chunk.here.done():
                 chunk.results, chunk.here, chunk.worker = chunk.here.result(), None, None
-        self._deal()
+        _as_no_step(self._deal)
         if (results := self._chunks[0].results) is not None:
             self._chunks.popleft()
             return results

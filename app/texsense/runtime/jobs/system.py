@@ -31,7 +31,6 @@ def configure(library: Library, executor_id: str) -> None:
 
 
 def client(library: Library) -> DBOSClient:
-    """Its calls are no steps of the job that makes them."""
     return _client(_url(library))
 
 
