@@ -125,6 +125,12 @@ def test_who_may_do_what(app, secrets, caller):
     assert set(found.values()) <= {401, 403, 422}
 
 
+def test_head_is_guarded_like_get(app):
+    serve(app, loopback=False, public_search=True)
+    paths = "/retrieve?contrast=8", "/participate/a?PROLIFIC_PID=1", "/ratings/export"
+    assert [TestClient(app).head(path).status_code for path in paths] == [200, 200, 401]
+
+
 def test_the_sign_in_link_sets_a_cookie_that_other_sites_cannot_use(app):
     serve(app, loopback=False)
     client = TestClient(app, base_url="http://textures.example")

@@ -24,13 +24,6 @@ OWNER = {"Authorization": f"Bearer {TOKEN}"}
 ADDRESS = "203.0.113.7"
 
 
-@pytest.fixture(scope="module")
-def app(tmp_path_factory):
-    library = Library(Settings(data_dir=tmp_path_factory.mktemp("data"), token=TOKEN))
-    yield create_app(library)
-    library.close()
-
-
 @pytest.fixture
 def owner(app):
     return TestClient(app, headers=OWNER, client=(ADDRESS, 1))

@@ -8,7 +8,7 @@ _JPEG_MARKER = re.compile(rb"\xff[^\x00\x01\xd0-\xd8\xff]")
 _JPEG_END = b"\xff\xd9"
 # Comments and the segments of applications. Two of these say how colours are coded.
 _JPEG_NOTES = {0xFE, *range(0xE0, 0xF0)}
-_JPEG_CODING = (b"JFIF\0", b"Adobe")
+_JPEG_CODING = {(0xE0, b"JFIF\0"), (0xEE, b"Adobe")}
 _PNG_PIXELS = {b"IHDR", b"PLTE", b"IDAT", b"IEND"}
 _WEBP_PIXELS = (b"VP8 ", b"VP8L")
 
@@ -27,7 +27,8 @@ def _jpeg(content: bytes) -> Iterator[bytes]:
         if marker[0] == _JPEG_END:
             break
         at = start + 2 + max(2, int.from_bytes(content[start + 2 : start + 4]))
-        if marker[0][1] not in _JPEG_NOTES or content.startswith(_JPEG_CODING, start + 4):
+        kind, name = marker[0][1], content[start + 4 : start + 9]
+        if kind not in _JPEG_NOTES or (kind, name) in _JPEG_CODING:
             yield content[start:at]
     else:
         yield content[at:]

@@ -16,6 +16,8 @@ Part = dict[str, Any]
 EXAMPLES = files(__package__) / "examples.json"
 PROVENANCE = "Recorded from generated textures and simulated ratings, and shortened."
 
+# Their schemas are those of base classes, and a card gives each part's own settings too.
+_RECIPE_PARTS = ("Descriptor", "Encoder", "Reducer", "Head")
 _READERS = "Any token, or a local caller"
 _CALLERS = {
     Access.OPEN: "Anyone",
@@ -31,6 +33,8 @@ _CALLERS = {
 def describe_api(app: FastAPI) -> Part:
     description = deepcopy(app.openapi())
     description["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+    for part in _RECIPE_PARTS:
+        description["components"]["schemas"][part]["additionalProperties"] = True
     calls = json.loads(EXAMPLES.read_bytes())
     for route in iter_route_contexts(app.routes):
         operations = description["paths"].get(route.path_format, {})

@@ -8,9 +8,8 @@ from fastapi.routing import APIRoute
 
 from texsense.errors import BadInput
 from texsense.web.access import Access
-from texsense.web.bodies import MEGABYTE, limited, read_files
-
-__all__ = ["MEGABYTE", "guarded_router"]
+from texsense.web.bodies import MEGABYTE as MEGABYTE
+from texsense.web.bodies import limited, read_files
 
 # One search asks for a whole grid of thumbnails, and a refused probe would restart the server.
 _UNCOUNTED = ("/textures/{id}/thumbnail", "/healthz", "/readyz")
@@ -42,17 +41,29 @@ def guarded_router(
                     await state.policy.identify(request)
                     state.policy.check(request, access)
                 _refuse_null_characters(request)
-                if not (checks_own_parameters and request.method == "GET"):
+                only_reads = request.method in ("GET", "HEAD")
+                if not (checks_own_parameters and only_reads):
                     _refuse_unknown_parameters(request, known)
-                if request.method != "GET":
+                if not only_reads:
                     request = limited(request, max_body_mb or state.library.settings.max_upload_mb)
                 if files:
                     await read_files(request, many=files.annotation is not UploadFile)
-                return await handle(request)
+                try:
+                    return await handle(request)
+                except BadInput as error:
+                    if access is Access.SEARCH and not state.policy.allows(request, Access.OWNER):
+                        _name_no_studies(error)
+                    raise
 
             return guarded
 
     return APIRouter(route_class=GuardedRoute, tags=[tag])
+
+
+def _name_no_studies(error: BadInput) -> None:
+    """The mend lists them, and an import is named after its file, which may name a rater."""
+    if (error.field or "").rpartition(".")[2] == "study":
+        error.mend = "Ask the library's owner for its name."
 
 
 def _refuse_null_characters(request: Request) -> None:

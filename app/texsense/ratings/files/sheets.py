@@ -27,6 +27,8 @@ HeaderScore = Callable[[Row], float]
 
 _DELIMITERS = ",;\t|"
 _HEADER_SEARCH_ROWS = 100
+# Far above the limit on columns, since quoted cells may hold separators too.
+_MOST_SEPARATORS = 1_000_000
 # A table has too few letters to tell more apart: cp1250, GB18030 and Shift-JIS are each picked
 # for some Western files, and cp1251 for some in UTF-8. GB2312 reads most Chinese files.
 _ENCODINGS = [
@@ -100,7 +102,8 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
 
 def _csv_lines(utf8: bytes, delimiter: str, *, strict: bool) -> Lines:
     text = io.TextIOWrapper(io.BytesIO(utf8), encoding="utf-8", newline="")
-    reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
+    bounded = map(partial(_narrow_enough, delimiter), text)
+    reader = csv.reader(bounded, delimiter=delimiter, skipinitialspace=True, strict=strict)
     line = 1
     try:
         for cells in reader:
@@ -113,6 +116,13 @@ def _csv_lines(utf8: bytes, delimiter: str, *, strict: bool) -> Lines:
                 field="file",
                 mend="Look there for a quotation mark that is not closed.",
             ) from None
+
+
+def _narrow_enough(delimiter: str, line: str) -> str:
+    """The reader would build every cell of a row before they could be counted."""
+    if len(line) > _MOST_SEPARATORS and (count := line.count(delimiter)) > _MOST_SEPARATORS:
+        check_limit(count, limits.MAX_COLUMNS, "columns")
+    return line
 
 
 def _read_workbook(content: bytes, score: HeaderScore, wanted: str | None) -> Sheet:
