@@ -67,14 +67,19 @@ def downloaded(page, link):
 
 
 def test_textures_kept_from_a_search_download_as_their_originals(owner, folder, stored):
-    owner.goto("/?contrast=7")
+    owner.goto("/")
     keep(owner, "plain3")
+    owner.get_by_role("searchbox").fill("regular")
+    owner.keyboard.press("Enter")
+    expect(owner.locator(".distance")).to_have_count(7)
     owner.get_by_role("link", name="oak").hover()
     owner.keyboard.press("k")
     owner.get_by_role("link", name="plain1").click()
     keep(owner.get_by_role("dialog"), "plain1")
     owner.keyboard.press("Escape")
-    owner.get_by_role("searchbox").press_sequentially("dark")  # its K is only a letter
+    owner.get_by_role("searchbox").clear()
+    owner.get_by_role("link", name="plain0").hover()
+    owner.keyboard.type("kinked")  # here K is only a letter
     expect(owner.locator("#tray")).to_contain_text("3 textures")
     expect(owner.locator("#tiles [aria-pressed=true]")).to_have_count(3)
     assert stored() == {"Shortlist": ["plain3", "oak", "plain1"]}
@@ -82,6 +87,15 @@ def test_textures_kept_from_a_search_download_as_their_originals(owner, folder, 
     files = ["plain3.png", *(f"oak/{name}" for name in MAPS), "plain1.png"]
     originals = {name: (folder / name.removeprefix("oak/")).read_bytes() for name in files}
     assert downloaded(owner, "Download the shortlist") == originals
+
+
+def test_a_word_that_is_a_label_is_offered_as_a_filter(owner, server):  # noqa: F811
+    texture = ranking(server, "", k=1)[0]
+    server.client.patch(f"/textures/{texture['id']}", json={"label": "Bricks"})
+    owner.goto("/?words=regular+brick+wall")
+    expect(owner.locator(".unknown")).to_contain_text("understand “wall”.")
+    button(owner, "Show only the label Bricks").click()
+    expect(owner.locator(".tile-name")).to_have_text([stem(texture)])
 
 
 def test_comparing_reordering_removing_and_undoing(owner, server, stored):  # noqa: F811

@@ -1,3 +1,4 @@
+import { button } from "../shared/controls.js";
 import { reporting } from "../shared/dialogs.js";
 import { byId, el, fill } from "../shared/dom.js";
 import { whileBusy } from "../shared/forms.js";
@@ -6,7 +7,7 @@ import { offerVocabulary } from "./vocabulary.js";
 
 const quoted = new Intl.ListFormat("en", { type: "disjunction" });
 
-/** `apply(text)` moves the sliders, and resolves to the words that it didn't understand. */
+/** `apply(text)` moves the sliders. */
 export function wordsBox(attributes, apply) {
   const form = byId("words");
   const input = form.elements.words;
@@ -14,7 +15,7 @@ export function wordsBox(attributes, apply) {
   function submit() {
     whileBusy(form, async () => {
       try {
-        showUnknownWords(await apply(input.value));
+        await apply(input.value);
         // The next words go on from the sliders, so typing should replace these.
         input.select();
       } catch (error) {
@@ -38,11 +39,30 @@ export function wordsBox(attributes, apply) {
   );
 }
 
-export function showUnknownWords(words) {
-  const list = quoted.format(words.map((word) => `“${word}”`));
+/** A word such as "stone" says nothing of looks, but may be one of the library's `labels`. */
+export function showUnknownWords(words, labels, onLabel) {
+  const labelsFor = (word) => labels.filter((label) => singular(label) === singular(word));
+  const unknown = words.filter((word) => !labelsFor(word).length);
+  const list = quoted.format(unknown.map((word) => `“${word}”`));
+  const offer = (label) =>
+    button(
+      `Show only the label ${label}`,
+      ({ target }) => {
+        target.remove();
+        byId("content").focus({ preventScroll: true });
+        onLabel(label);
+      },
+      ".chip",
+    );
+  const offers = [...new Set(words.flatMap(labelsFor))].map(offer);
   fill(
     byId("asked"),
-    words.length > 0 &&
+    unknown.length > 0 &&
       el("p.unknown", {}, `Texsense didn't understand ${list}. See the vocabulary for its words.`),
+    offers.length > 0 && el("div.row", {}, offers),
   );
+}
+
+function singular(word) {
+  return word.toLowerCase().replace(/s$/, "");
 }

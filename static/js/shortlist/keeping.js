@@ -45,10 +45,20 @@ watchShortlist(() => document.querySelectorAll(".keepable").forEach(showKept));
 // Of the pointer and the focus, the one that moved last counts.
 addEventListener("pointermove", ({ target }) => (pointedAt = target.closest?.(".keepable")));
 addEventListener("focusin", ({ target }) => target.closest(".keepable") && (pointedAt = null));
-addEventListener("keydown", ({ key, target, repeat, altKey, ctrlKey, metaKey }) => {
-  if (key?.toLowerCase() !== "k" || repeat || altKey || ctrlKey || metaKey) return;
-  if (target.matches(TAKES_TEXT)) return;
+addEventListener("keydown", (event) => {
+  const { key, target, repeat, altKey, ctrlKey, metaKey } = event;
+  const typing = target.matches(TAKES_TEXT) && !(pointedAt && isSpent(target));
+  const isK = key?.toLowerCase() === "k" && !(repeat || altKey || ctrlKey || metaKey);
+  if (typing) pointedAt = null;
+  if (typing || !isK) return;
   const hovered = pointedAt && document.querySelector(".keepable:hover");
   const node = hovered ?? target.closest(".keepable");
-  if (node) toggle(textures.get(node));
+  if (!node) return;
+  event.preventDefault();
+  toggle(textures.get(node));
 });
+
+/** A search leaves its box focused, with all of the words selected. */
+function isSpent({ type, value, selectionStart, selectionEnd }) {
+  return type === "search" && value !== "" && selectionEnd - selectionStart === value.length;
+}
