@@ -140,9 +140,7 @@ def test_a_database_with_no_room(app, owner):
     assert owner.post("/tokens", json={"name": "later"}).is_success
 
 
-@pytest.mark.parametrize(
-    "writer", ["tempfile.SpooledTemporaryFile.write", "shutil.copyfileobj", "pathlib.Path.open"]
-)
+@pytest.mark.parametrize("writer", ["tempfile.SpooledTemporaryFile.write", "os.fsync"])
 def test_an_upload_with_no_room(owner, monkeypatch, writer):
     def full(*_args):
         raise OSError(errno.ENOSPC, "No space left on device")
