@@ -2,9 +2,20 @@
 name: texsense
 
 x-environment: &environment
-  TEXSENSE_DATABASE_URL: postgresql://texsense@postgres/texsense?connect_timeout=5
+  TEXSENSE_DATABASE_URL: postgresql://texsense@postgres/texsense
   # Apart from the URL, where some characters would need escaping.
   PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
+  # A variable with no value here is taken from .env, if it is there.
+  TEXSENSE_STORAGE_URL:
+  TEXSENSE_S3_ENDPOINT:
+  TEXSENSE_S3_REGION:
+  TEXSENSE_S3_ACCESS_KEY:
+  TEXSENSE_S3_SECRET_KEY:
+  TEXSENSE_S3_AWS_CREDENTIALS:
+  TEXSENSE_FLOAT32:
+  TEXSENSE_ESTIMATE_FEATURES:
+  TEXSENSE_MODEL_MEMORY_MB:
+  TEXSENSE_LOG_LEVEL: ${TEXSENSE_LOG_LEVEL:-info}
 
 x-logging: &logging
   driver: local # rotates, so that logs can't fill the disk
@@ -24,9 +35,16 @@ x-texsense: &texsense
 
 x-worker: &worker
   <<: *texsense
-  command: [texsense, worker]
+  command: [texsense, worker, --alive-file, /tmp/alive]
   healthcheck:
-    disable: true # it has no port; the metric texsense_workers counts the live ones
+    test:
+      - CMD
+      - python
+      - -c
+      - import os, time; raise SystemExit(time.time() - os.path.getmtime('/tmp/alive') > 30)
+    interval: 15s
+    timeout: 10s
+    start_period: 60s
 
 services:
   postgres:
@@ -51,8 +69,11 @@ services:
     environment:
       <<: *environment
       TEXSENSE_TOKEN: ${TEXSENSE_TOKEN:?Set TEXSENSE_TOKEN in .env}
-      TEXSENSE_PUBLIC_SEARCH: ${TEXSENSE_PUBLIC_SEARCH:-false}
-      TEXSENSE_PUBLIC_CLASSIFY: ${TEXSENSE_PUBLIC_CLASSIFY:-false}
+      TEXSENSE_PUBLIC_SEARCH:
+      TEXSENSE_PUBLIC_DOWNLOADS:
+      TEXSENSE_PUBLIC_CLASSIFY:
+      TEXSENSE_MAX_UPLOAD_MB:
+      TEXSENSE_REQUESTS_PER_MINUTE:
       FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-127.0.0.1}
 
   worker:

@@ -24,7 +24,7 @@ ACCESS_KEY = "access-key-for-tests"
 SECRET_KEY = "secret-key-for-tests"
 BUCKET = "textures"
 
-_INSTALLED = Path(sys.prefix, "seaweedfs", "bin")  # by .ci/run
+_INSTALLED = Path(sys.prefix, "programs", "bin")  # by .ci/run
 _PARTS = ("master", "volume", "filer", "s3")
 _OPTIONS = (
     "-ip=127.0.0.1",
@@ -53,6 +53,11 @@ class S3Server:
         }
 
 
+def program(name):
+    """One that .ci/run installs from conda-forge."""
+    return shutil.which(name, path=_INSTALLED) or shutil.which(name) or missing(name)
+
+
 def variables(settings):
     """What S3Server.settings() gave, as the `env` of a command, server or worker."""
     return {f"TEXSENSE_{name.upper()}": value for name, value in settings.items()}
@@ -66,7 +71,7 @@ def s3_server():
 
 @contextmanager
 def running_s3():
-    weed = shutil.which("weed", path=_INSTALLED) or shutil.which("weed") or missing("SeaweedFS")
+    weed = program("weed")
     parts = [f"-{part}.port{kind}" for part in _PARTS for kind in ("", ".grpc")]
     ports = dict(zip(parts, _free_ports(len(parts)), strict=True))
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:

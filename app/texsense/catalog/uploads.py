@@ -5,13 +5,11 @@ Each request adds a batch: one file with its contents end to end, and then an in
 
 import json
 import re
-import tempfile
 import time
 import uuid
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import replace
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from posixpath import splitext
 from typing import IO
 
@@ -144,18 +142,3 @@ def _staged(library: Library, upload: str) -> Iterator[tuple[str, int, int, Orig
 def _awaited(library: Library) -> set[str]:
     imports = list_jobs(library, kind="import", unfinished=True, limit=2**31 - 1)
     return {job.params.get("upload", "") for job in imports}
-
-
-# Until workflows/importing.py calls list_upload() itself.
-_opened: dict[Path, tuple[Library, str]] = {}
-
-
-def upload_folder(library: Library, upload: str) -> Path:
-    _opened[folder := Path(tempfile.mkdtemp())] = library, upload
-    return folder
-
-
-@contextmanager
-def open_upload(folder: Path) -> Iterator[Source]:
-    yield list_upload(*_opened[folder])
-    discard_upload(*_opened.pop(folder))
