@@ -12,6 +12,11 @@ import psycopg
 
 from tests.support import missing
 
+_CARELESS = (
+    " -c fsync=off -c autovacuum=off -c full_page_writes=off -c wal_level=minimal"
+    " -c max_wal_senders=0"
+)
+
 
 def _programs():
     candidates = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)
@@ -33,7 +38,7 @@ class Cluster:
         self.url = f"postgresql://texsense@127.0.0.1:{port}"
         self.log = Path(folder, "log")
         self._options = f"-p {port} -h 127.0.0.1 -k {folder} -c max_connections=300"
-        self._options += "" if durable else " -c fsync=off"
+        self._options += "" if durable else _CARELESS
         setup = ("-U", "texsense", "-A", "trust", "-E", "UTF8", "--locale=C", "--no-sync")
         self._run("initdb", *setup)
 

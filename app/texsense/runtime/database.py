@@ -28,6 +28,7 @@ _SERVERS_PATIENCE = (
 )
 # The kernel of a frozen process still answers those probes, and its locks would stop all writers.
 LONGEST_PAUSE_MS = 60_000
+_REVISION = sa.select(library_state.c.revision)  # built once, as every search runs it
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class Database:
 
 
 def current_revision(connection: sa.Connection) -> int:
-    return int(connection.execute(sa.select(library_state.c.revision)).scalar_one())
+    return int(connection.execute(_REVISION).scalar_one())
 
 
 def insert_or_ignore(connection: sa.Connection, table: sa.Table) -> sa.Insert:
