@@ -17,7 +17,7 @@ from texsense.catalog.files import read_main_file
 from texsense.catalog.ingest.target import linked_folders
 from texsense.catalog.scan import Entry, reopen
 from texsense.catalog.tables import texture_files, textures
-from texsense.classifiers import duplicates
+from texsense.classifiers.duplicates import Fingerprinter
 from texsense.classifiers.weights import weights_path
 from texsense.errors import BadInput, Conflict, TexsenseError
 from texsense.evaluation.retrieval.stimuli import Stimuli
@@ -130,7 +130,7 @@ def _readers(library: Library, items: Sequence[Any]) -> dict[str, Reader]:
 def _describer(library: Library, order: dict[str, Any], leases: ExitStack) -> Describer:
     match order["kind"]:
         case "fingerprint":
-            return duplicates.Fingerprinter()
+            return Fingerprinter()
         case "handcrafted":
             return HandcraftedDescriber(TypeAdapter(AnyDescriptor).validate_python(order["part"]))
         case "shown":

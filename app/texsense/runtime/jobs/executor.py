@@ -126,7 +126,7 @@ class Executor:
                 self._start(system.workflow_id(job.id), job.id)
                 return
         except Exception as error:
-            if not is_outage(error):
+            if not (is_outage(error) or self._stopping.is_set()):
                 failure = explained(error)
                 update_job(self._library, job.id, status="failed", error=failure.describe())
         self._let_go(job.id)
