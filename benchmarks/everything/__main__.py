@@ -30,8 +30,8 @@ def by_command(folder: Path, size: Size) -> Timings:
 
 
 def by_http(folder: Path, size: Size) -> Timings:
-    with running_server(folder / "by-http") as server:
-        call = partial(send, server.client, folder)
+    with running_server(folder / "by-http", fresh=True) as server:
+        call = partial(send, server.client, folder, {})
         for feature in features(size):
             for earlier in feature.before:
                 call(earlier)
@@ -40,14 +40,13 @@ def by_http(folder: Path, size: Size) -> Timings:
                 yield feature.name, cost_of(partial(call, feature), server.process.pid)
 
 
-def send(client, folder: Path, feature: Feature) -> None:
+def send(client, folder: Path, kept: dict, feature: Feature) -> None:
     """Returns when the answer is whole, or the job that it started has ended."""
-    method, path = feature.request.split()
-    if "{pilot}" in path:
-        path = path.format(pilot=client.get("/studies").json()["items"][0]["id"])
+    method, path = feature.request.format(**kept).split()
     files = feature.file and {"file": (feature.file, (folder / feature.file).read_bytes())}
     answer = client.request(method, path, json=feature.json, files=files, timeout=None)
     assert answer.is_success, f"{feature.request}: {answer.text}"
+    kept.update({name: answer.json()[name] for name in feature.keep})
     if answer.status_code == 202:
         job = answer.json()
         while job["status"] in UNFINISHED:

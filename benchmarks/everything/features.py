@@ -13,6 +13,8 @@ class Feature:
     file: str | None = None
     # Requests that the command doesn't need, and that aren't timed.
     before: list["Feature"] = field(default_factory=list)
+    # Fields of the answer that later requests name in braces.
+    keep: tuple[str, ...] = ()
 
 
 LABELLED = Feature("", None, "POST /textures?collection=labelled", file="labelled.zip")
@@ -21,6 +23,8 @@ METHODS = ["glcm", "lbp", "hog"]
 
 def features(size) -> list[Feature]:
     queries = [{"values": {"contrast": 1 + n % 9, "roughness": 1 + n % 7}} for n in range(100)]
+    kept = list(range(1, size.shortlisted + 1))
+    visitor = {"consent": True, "visitor": "0" * 32, "group": "art"}
     return [
         Feature("help", "--help", "GET /openapi.json"),
         Feature(
@@ -59,6 +63,13 @@ def features(size) -> list[Feature]:
             "estimate a file", "estimates image photo.jpg", "POST /estimates", file="photo.jpg"
         ),
         Feature("thumbnail", None, "GET /textures/1/thumbnail"),
+        Feature(
+            "shortlist",
+            f"shortlist add brief {' '.join(map(str, kept))}",
+            "POST /shortlists",
+            {"name": "brief", "textures": kept},
+        ),
+        Feature("download a shortlist", "shortlist download brief", "GET /shortlists/1/download"),
         Feature(
             "relabel", "textures relabel 1 --label other", "PATCH /textures/1", {"label": "other"}
         ),
@@ -119,14 +130,22 @@ def features(size) -> list[Feature]:
             f"studies create pilot stimuli={size.stimuli}",
             "POST /studies",
             {"name": "pilot", "design": {"stimuli": size.stimuli}},
+            keep=("id", "open_link"),
         ),
-        Feature("dry run", "studies dry-run pilot", "POST /studies/{pilot}/dry-run", {}),
+        Feature("dry run", "studies dry-run pilot", "POST /studies/{id}/dry-run", {}),
         Feature(
             "dashboard",
             "studies status pilot --simulated",
-            "GET /studies/{pilot}/dashboard?simulated=true",
+            "GET /studies/{id}/dashboard?simulated=true",
         ),
-        Feature("open a study", "studies open pilot", "POST /studies/{pilot}/open"),
+        Feature("open a study", "studies open pilot", "POST /studies/{id}/open"),
+        Feature("start a session", None, "POST {open_link}/start", visitor, keep=("key",)),
+        Feature(
+            "answer a trial",
+            None,
+            "POST /participate/{key}/answers",
+            {"actions": [{"id": "1" * 32, "trial": 0, "value": 5}]},
+        ),
         Feature(
             "PAP@K",
             f"evaluate --group art --method {','.join(METHODS)}",

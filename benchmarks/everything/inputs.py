@@ -24,12 +24,15 @@ class Size:
     raters: int
     labelled: int
     stimuli: int
+    shortlisted: int
 
 
 # The usual size is 1,000 textures, of which 10 raters in each group rated 100, and 200 to train on.
 SIZES = {
-    "small": Size(textures=60, rated=30, raters=4, labelled=40, stimuli=20),
-    "large": Size(textures=10_000, rated=1000, raters=10, labelled=2000, stimuli=1000),
+    "small": Size(textures=60, rated=30, raters=4, labelled=40, stimuli=20, shortlisted=5),
+    "large": Size(
+        textures=10_000, rated=1000, raters=10, labelled=2000, stimuli=1000, shortlisted=200
+    ),
 }
 
 
