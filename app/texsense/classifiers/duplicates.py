@@ -1,7 +1,6 @@
 """Finds copies of an image that were re-encoded, resized, mirrored or turned."""
 
-import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -9,19 +8,18 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from texsense.errors import TexsenseError
-from texsense.features.cache import Vector, read_features, write_features
+from texsense.features.cache import Vector
 from texsense.features.extraction import Reader
-from texsense.runtime.database import Database, in_batches
+from texsense.vision.backbones.machine import usable_cores
 from texsense.vision.decoding import decode
 
-_CACHE_KEY = "fingerprint-1"
 SIDE = 24
 _DECODED_SIDE = 128
 # In grey levels. A frequency weaker than this is mostly rounding, and counts for less.
 _NOISE_FLOOR = 0.1
 # Different photos of one material stay under 0.45, and most copies are over 0.95.
 _ALIKE = 0.7
-_BATCH = 64
+_MOST_THREADS = 8
 _BLOCK = 1024
 
 _WINDOW = np.outer(*[np.hanning(SIDE + 2)[1:-1]] * 2)
@@ -41,31 +39,24 @@ def fingerprint(content: bytes) -> Vector:
     return (even / max(float(np.linalg.norm(even)), 0.01)).astype(np.float32)
 
 
-def fingerprints(
-    database: Database, readers: Mapping[str, Reader], on_progress: Callable[[int, int], None]
-) -> dict[str, Vector | TexsenseError]:
-    """By digest, through the feature cache."""
+class Fingerprinter:
+    """A describer for the feature cache."""
 
-    def attempt(digest: str) -> Vector | TexsenseError:
-        try:
-            return fingerprint(readers[digest]())
-        except TexsenseError as error:
-            return error
+    cache_key = "fingerprint-1"
 
-    with database.read() as connection:
-        found: dict[str, Vector | TexsenseError] = {
-            **read_features(connection, _CACHE_KEY, readers)
-        }
-    missing = [digest for digest in readers if digest not in found]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as threads:
-        for batch in in_batches(missing, _BATCH):
-            on_progress(len(found), len(readers))
-            fresh = dict(zip(batch, threads.map(attempt, batch), strict=True))
-            found |= fresh
-            usable = {key: each for key, each in fresh.items() if isinstance(each, np.ndarray)}
-            with database.write() as connection:
-                write_features(connection, _CACHE_KEY, usable)
-    return found
+    @property
+    def order(self) -> dict[str, str]:
+        return {"kind": "fingerprint"}
+
+    def embed_all(self, sources: Sequence[Reader], /) -> Iterator[Vector | TexsenseError]:
+        def attempt(read: Reader) -> Vector | TexsenseError:
+            try:
+                return fingerprint(read())
+            except TexsenseError as error:
+                return error
+
+        with ThreadPoolExecutor(min(usable_cores(), _MOST_THREADS)) as threads:
+            yield from threads.map(attempt, sources)
 
 
 def near_duplicates(prints: NDArray[np.float32]) -> Iterator[tuple[int, NDArray[np.intp]]]:

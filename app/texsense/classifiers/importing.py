@@ -22,8 +22,11 @@ from texsense.classifiers.weights import keep_weights
 from texsense.errors import BadInput, TexsenseError
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name, is_printable
+from texsense.runtime.zips import lists_more_than
 
 _REQUIRED = {MANIFEST_FILE, SETTINGS_FILE, TENSORS_FILE}
+_MOST_LISTED = 100
+_STRANGERS = "it holds files that no model has"
 _LARGEST_JSON = 8 * 2**20
 
 
@@ -53,6 +56,8 @@ def import_from_path(library: Library, path: Path, name: str | None) -> Model:
 def _unpack(file: IO[bytes], weights: Path) -> tuple[Manifest, dict[str, bytes]]:
     size = file.seek(0, io.SEEK_END)
     try:
+        if lists_more_than(file, _MOST_LISTED):
+            raise _refusal(_STRANGERS)
         with zipfile.ZipFile(file) as archive:
             _check_members(archive.infolist(), size)
             manifest = Manifest.model_validate_json(archive.read(MANIFEST_FILE))
@@ -74,7 +79,7 @@ def _check_members(members: list[zipfile.ZipInfo], size: int) -> None:
     if missing := _REQUIRED - set(names):
         raise _refusal(f"it has no {min(missing)}")
     if len(names) != len(_REQUIRED) + (WEIGHTS_FILE in names):
-        raise _refusal("it holds files that no model has")
+        raise _refusal(_STRANGERS)
     # Uncompressed members can't unpack to more than the file that was sent.
     if any(member.compress_type != zipfile.ZIP_STORED for member in members):
         raise _refusal("it has been compressed since it was exported")

@@ -1,9 +1,7 @@
 """Fits slow heads side by side, a process a core. Their small steps would fight over the GIL."""
 
 import multiprocessing
-import os
 import signal
-import threading
 from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ProcessPoolExecutor, wait
 from contextlib import ExitStack
@@ -12,6 +10,7 @@ from multiprocessing.synchronize import Event
 from typing import Any, TypeVar
 
 from texsense.classifiers.splits import Rows
+from texsense.runtime.child import end_with_parent
 from texsense.vision.backbones.machine import usable_cores
 from texsense.vision.parts import Head, Labelled, Matrix
 
@@ -68,15 +67,10 @@ _left: Event
 
 
 def _begin(left: Event) -> None:
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
     global _left
     _left = left
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent hears it too, and leaves
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    end_with_parent()
 
 
 def _run(work: Callable[[Labelled], T], features: Matrix, targets: Rows, seed: int) -> T:

@@ -10,6 +10,7 @@ from pathlib import Path
 from texsense.catalog.browse import list_textures
 from texsense.catalog.files import digest_of, read_main_file
 from texsense.catalog.labels import label_for
+from texsense.catalog.origins import Origin
 from texsense.catalog.pbr import MAIN, group_files
 from texsense.catalog.scan import Entry, Source, open_source
 from texsense.classifiers import layouts
@@ -165,7 +166,7 @@ def _examples(
 
 
 def _entry(name: str, file: Path) -> Entry:
-    return Entry(name, file.stat().st_size, 0, lambda: file.open("rb"))
+    return Entry(name, file.stat().st_size, 0, Origin(str(file)))
 
 
 def _lists_beside(folder: Path) -> list[Entry]:

@@ -14,7 +14,7 @@ from texsense.classifiers.recipes import DEFAULT_RECIPE, FALLBACK_RECIPE, Recipe
 from texsense.classifiers.weights import keep_weights
 from texsense.features.describing import extractor_for
 from texsense.runtime.jobs.context import JobContext
-from texsense.runtime.jobs.records import update_job
+from texsense.runtime.jobs.records import note_headway
 from texsense.runtime.library import Library
 from texsense.vision.backbones.spec import WeightsUnavailable
 
@@ -54,7 +54,7 @@ def train(
 
     def report(stage: str, done: int, total: int | None) -> None:
         if extracting and done and not choice.recipe.learner:
-            update_job(library, job.id, fruitless_starts=0)  # a restart now loses nothing
+            note_headway(library, job.id)  # a restart now loses nothing
         if extracting and choice.notes:
             stage += f", since the weights of {DEFAULT_RECIPE} could not be downloaded"
         job.progress(stage, done, total)

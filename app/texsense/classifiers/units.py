@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from texsense.classifiers.duplicates import fingerprints, near_duplicates
+from texsense.classifiers.duplicates import Fingerprinter, near_duplicates
 from texsense.classifiers.examples import Example, TrainingSet
 from texsense.classifiers.frames import filming_order, overlapping_frames
 from texsense.classifiers.layouts import KTH
 from texsense.errors import TexsenseError
 from texsense.features.cache import Vector
+from texsense.features.extraction import extract_features
 from texsense.ratings.wording import counted
 from texsense.runtime.database import Database
 
@@ -44,7 +45,7 @@ def assign_units(
 ) -> None:
     """Images that can't be decoded move to `images.skipped`."""
     readers = {digest: example.read for digest, example in images.examples.items()}
-    found = fingerprints(database, readers, on_progress)
+    found = dict(extract_features(database, Fingerprinter(), readers, on_progress))
     by_class: dict[str, dict[str, Vector]] = defaultdict(dict)
     for digest in readers:
         if isinstance(result := found[digest], TexsenseError):

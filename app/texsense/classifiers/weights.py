@@ -63,9 +63,10 @@ def weights_path(library: Library, key: str | None) -> Path | None:
     from fsspec.implementations.local import LocalFileOpener
 
     from texsense.runtime.store import FileStore
+    from texsense.vision.backbones.weights import is_damaged
 
     cache_dir = library.settings.data_dir / "cache"
-    if not (cache_dir / key).is_file():
+    if not (cache_dir / key).is_file() or is_damaged(cache_dir / key, cache_dir):
         with library.store.open(key) as stream:
             if isinstance(stream, LocalFileOpener):
                 return Path(stream.path)

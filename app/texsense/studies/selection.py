@@ -49,7 +49,7 @@ class Pool:
 
     def values(self, ids: Sequence[int]) -> NDArray[np.float64]:
         """One column an attribute, with NaN where nothing is known."""
-        return self.space.values[np.searchsorted(self.space.ids, ids)]
+        return self.space.values_at(np.searchsorted(self.space.ids, ids))
 
     def low_to_high(self, ids: Sequence[int], attribute: str, count: int) -> dict[int, float]:
         """Values by id, as evenly spaced as these textures allow."""

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from texsense.evaluation.retrieval.stimuli import Stimuli
 from texsense.features.cache import Vector
 from texsense.features.describing import describer_for, extractor_for
 from texsense.features.descriptors import ImportDescriptor, get_descriptor
-from texsense.features.extraction import Describer, Reader, extract_features
+from texsense.features.extraction import Describer, Reader, extract_features, order_of
 from texsense.features.handcrafted import HandcraftedDescriber
 from texsense.features.network_part import NetworkDescriptor
 from texsense.runtime.library import Library
@@ -75,6 +76,10 @@ class _Network:
     @property
     def cache_key(self) -> str:
         return extractor_for(self.library, self.part, self.weights).cache_key
+
+    @property
+    def order(self) -> dict[str, Any] | None:
+        return order_of(extractor_for(self.library, self.part, self.weights))
 
     def embed_all(self, sources: Sequence[Reader], /) -> Iterator[Vector | TexsenseError]:
         with describer_for(self.library, self.part, self.weights) as describer:

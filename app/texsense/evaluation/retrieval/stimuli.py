@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -11,7 +12,7 @@ from texsense.errors import TexsenseError
 from texsense.evaluation.retrieval.options import Options
 from texsense.evaluation.retrieval.rated import Rated
 from texsense.features.cache import Vector
-from texsense.features.extraction import Describer, Reader
+from texsense.features.extraction import Describer, Reader, order_of
 from texsense.studies.records import find_studies
 from texsense.studies.stimuli import render
 
@@ -57,6 +58,11 @@ class _Shown:
     @property
     def cache_key(self) -> str:
         return f"{self.describer.cache_key}-{'grey' if self.stimuli.grey else 'colour'}{self.size}"
+
+    @property
+    def order(self) -> dict[str, Any] | None:
+        shown = {"kind": "shown", "size": self.size, "grey": self.stimuli.grey}
+        return (inner := order_of(self.describer)) and shown | {"describer": inner}
 
     def embed_all(self, sources: Sequence[Reader], /) -> Iterator[Vector | TexsenseError]:
         pictures = [partial(self.stimuli.picture, source, self.size) for source in sources]
