@@ -55,7 +55,9 @@ def explain_failure(error: BaseException) -> TexsenseError | None:
     if is_outage(error):
         return Unavailable("The database can't be used now.", mend="Try again.")
     if _sqlite_name(error).startswith(_SQLITE_DAMAGED):
-        return TexsenseError(f"The database is damaged: {first_line(error)}.", mend=RESTORE_MEND)
+        # It may be the jobs' own file, which a start replaces.
+        mend = f"Start Texsense again. If that doesn't help: {RESTORE_MEND}"
+        return TexsenseError(f"The database is damaged: {first_line(error)}.", mend=mend)
     if isinstance(error, DATABASE_FAILURES):
         return Unavailable(f"The database failed: {first_line(error)}.", mend="Try again.")
     return None
