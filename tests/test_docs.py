@@ -1,4 +1,5 @@
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -11,14 +12,17 @@ CHECKOUT = Path(__file__).parents[1]
 PAGES = [CHECKOUT / "README.md", *sorted((CHECKOUT / "docs").glob("*.md"))]
 
 
-def command_lines(command, prefix="texsense"):
-    if not getattr(command, "commands", None):
-        return [prefix]
-    return [
-        line
-        for name, child in command.commands.items()
-        for line in command_lines(child, f"{prefix} {name}")
-    ]
+@cache
+def commands():
+    """By the words that call each, such as `texsense ratings import`."""
+
+    def below(command, words):
+        if not getattr(command, "commands", None):
+            yield words, command
+        for name, child in getattr(command, "commands", {}).items():
+            yield from below(child, f"{words} {name}")
+
+    return dict(below(typer.main.get_command(app), "texsense"))
 
 
 def test_the_settings_page_lists_exactly_the_settings():
@@ -26,11 +30,29 @@ def test_the_settings_page_lists_exactly_the_settings():
     assert sorted(listed) == sorted(name.upper() for name in Settings.model_fields)
 
 
-def test_every_command_is_shown_somewhere():
-    manual = "\n".join(page.read_text() for page in PAGES)
-    commands = command_lines(typer.main.get_command(app))
-    assert "texsense ratings import" in commands
-    assert [command for command in commands if command not in manual] == []
+def test_the_command_reference_lists_exactly_the_commands():
+    rows = re.findall(r"^\| `(\S+)` \|([^|]*)", (CHECKOUT / "docs/commands.md").read_text(), re.M)
+    listed = [
+        f"texsense {command} {subcommand}".strip()
+        for command, cell in rows
+        for subcommand in re.findall(r"`([\w-]+)[^`]*`", cell) or [""]
+    ]
+    assert sorted(listed) == sorted(commands())
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_commands_and_options_that_a_page_shows_exist(page):
+    known, wrong = commands(), []
+    for shown in re.findall(r"(?:^|`)(texsense [a-z][^`#|>\n]*)", page.read_text(), re.M):
+        words = shown.split()
+        command = known.get(" ".join(words[:2])) or known.get(" ".join(words[:3]))
+        if command is None:
+            is_group = any(name.startswith(f"{shown.strip()} ") for name in known)
+            wrong += [] if is_group else [shown]
+            continue
+        options = {name for each in command.params for name in each.opts + each.secondary_opts}
+        wrong += {*re.findall(r"(?<![\w-])--?[a-z][\w-]*", shown)} - options - {"--help"}
+    assert wrong == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
