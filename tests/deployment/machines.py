@@ -21,7 +21,9 @@ class Machine:
             for name, value in service.environment.items()
         }
         self.env["HF_HUB_OFFLINE"] = "1"
-        del self.env["PGPASSWORD"]  # the tests' server asks for none
+        # The tests' database asks for no password, and no proxy is in front.
+        for name in ("PGPASSWORD", "FORWARDED_ALLOW_IPS"):
+            self.env.pop(name, None)
 
     @contextmanager
     def running(self, *more):

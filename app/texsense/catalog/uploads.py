@@ -59,7 +59,12 @@ def stage_files(
 
     key = f"uploads/{upload}/{time.time_ns()}-{uuid.uuid4().hex}"
     library.store.write_chunks(key, contents())
-    library.store.write(f"{key}.json", json.dumps(list(zip(paths, sizes, strict=True))).encode())
+    index = json.dumps(list(zip(paths, sizes, strict=True)))
+    try:
+        library.store.write(f"{key}.json", index.encode())
+    except OSError:  # as on a full disk, which needs the room back
+        library.store.delete(key)
+        raise
     return upload
 
 

@@ -56,7 +56,7 @@ class Library:
 
     def _open_store(self) -> "FileStore":
         url = self.settings.storage_url or str(self.settings.data_dir / "files")
-        if url.startswith(("s3://", "s3a://")):
+        if "s3://" in url or "s3a://" in url:  # in a chain too, where fsspec would look for keys
             from texsense.runtime.s3 import S3Store
 
             return S3Store(self.settings)

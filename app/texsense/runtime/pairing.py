@@ -48,7 +48,8 @@ def pair(database: Database, store: FileStore, *, replace: bool = True) -> str |
 
 def _mark_of(database: Database) -> str | None:
     with database.glance() as connection:
-        return connection.scalar(sa.select(file_store.c.mark))
+        mark: str | None = connection.scalar(sa.select(file_store.c.mark))
+    return mark
 
 
 def _could_be_its_store(database: Database, store: FileStore) -> bool:

@@ -23,13 +23,14 @@ _DRAFT_SECONDS = 12 * 3600
 class FileStore:
     def __init__(self, url: str) -> None:
         try:
-            self._files, self._root = fsspec.core.url_to_fs(url, use_listings_cache=False)
+            self._files, self._root = fsspec.core.url_to_fs(url)
         except (ValueError, ImportError) as error:
             raise BadInput(
                 f"TEXSENSE_STORAGE_URL can't be used: {error}.",
                 field="TEXSENSE_STORAGE_URL",
                 mend="Give a folder, or install what fsspec needs for that protocol.",
             ) from error
+        self._files.dircache.use_listings_cache = False  # other processes write here too
         self._is_local = "file" in self._files.protocol
 
     def exists(self, key: str) -> bool:
