@@ -138,7 +138,7 @@ class _Fan:
         """Each worker holds a few chunks, so the quick get more, and none waits for the next."""
         lanes = {worker.id: self._task.lanes_on(worker.cores) for worker in self._workers}
         held = Counter(chunk.worker for chunk in self._chunks)
-        returned = [each for each in self._chunks if each.results is None and not each.worker]
+        returned = [each for each in self._chunks if each.results is None and each.worker is None]
         while True:
             worker = min(lanes, key=lambda key: held[key] / lanes[key])
             if held[worker] > 2 * lanes[worker]:
