@@ -137,14 +137,16 @@ def test_results_come_once_and_in_order(lone_library, delays, size, cores):
     def slowly(_library, items):
         for item in items:
             time.sleep(item[1] / 5000)
+            done.append(item)
             yield item
 
-    items, reports = list(enumerate(delays)), []
+    items, reports, done = list(enumerate(delays)), [], []
     task = Task(slowly, size=size)
     results = fan_out(
         lone_library, "", task, items, count=len(items), cores=cores, on_progress=reports.append
     )
     assert list(results) == items
+    assert sorted(done) == items
     assert reports == sorted(reports)
     assert reports[-1:] == ([len(items)] if items else [])
 

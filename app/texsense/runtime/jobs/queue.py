@@ -7,8 +7,6 @@ from texsense.runtime.jobs.records import UNFINISHED, Job, JobRequest, create_jo
 from texsense.runtime.library import Library
 from texsense.runtime.tables import jobs, library_state
 
-SILENCE_MEANS_DEAD_SECONDS = presence.SILENCE_MEANS_DEAD_SECONDS
-
 
 def submit(library: Library, request: JobRequest) -> Job:
     return create_job(library, request)

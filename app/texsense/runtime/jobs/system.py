@@ -1,9 +1,11 @@
 """DBOS's side of jobs: its database, the names that are kept there, and clearing it out."""
 
 from functools import cache
+from pathlib import Path
 
 from dbos import DBOS, DBOSClient, DBOSPortableJSONSerializer
 
+from texsense.runtime.disposable import discard_if_damaged
 from texsense.runtime.jobs.presence import roll_call
 from texsense.runtime.jobs.records import unfinished_ids
 from texsense.runtime.library import Library
@@ -18,6 +20,8 @@ _SWEPT_AT_ONCE = 5000
 
 
 def configure(library: Library, executor_id: str) -> None:
+    if library.database.is_sqlite:  # its unfinished jobs then start afresh
+        discard_if_damaged(Path(f"{library.database.url.database}.jobs"))
     DBOS(
         config={
             "name": _APPLICATION,
