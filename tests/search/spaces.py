@@ -14,4 +14,6 @@ def space_of(values, ids=None, *, rated=None):
     rough, codes = values.T.astype(np.float32, order="C"), ids.astype(np.int32)
     listing = ids, codes, codes, np.zeros((3, len(ids)), np.int8)
     means = Rated(rows, values[rows], raters[rows])
-    return Space(0, attributes, [], {}, *listing, rough, unknown(rough.shape), means, pack(rough))
+    return Space(
+        0, attributes, [], {}, {}, *listing, rough, unknown(rough.shape), means, pack(rough)
+    )

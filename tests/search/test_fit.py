@@ -11,7 +11,8 @@ def distances(values, named, targets, weights, passes):
     return np.where(passes & ~np.isnan(squares), squares, np.inf)
 
 
-@pytest.mark.parametrize(("size", "gaps"), [(40, 0), (40, 0.3), (40_000, 0), (40_000, 0.6)])
+@pytest.mark.usefixtures("small_leaves")
+@pytest.mark.parametrize(("size", "gaps"), [(40, 0), (40, 0.3), (4000, 0), (4000, 0.6)])
 def test_the_costliest_attribute_is_the_one_best_released(size, gaps):
     rng, far = np.random.default_rng(size), 0
     common = rng.uniform(2, 8, (size, 1))

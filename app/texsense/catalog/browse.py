@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import sqlalchemy as sa
 
 from texsense.catalog.tables import collections, folders, predictions, textures
 from texsense.errors import NotFound
-from texsense.runtime.database import in_batches
+from texsense.runtime.database import current_revision, in_batches
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name
 
@@ -68,6 +69,9 @@ _PREDICTED = predictions.c["label", "probability", "model", "version"]
 TEXTURES = sa.select(*_OWN, collections.c.name, *_PREDICTED).select_from(
     textures.join(collections).outerjoin(predictions, PREDICTION_HOLDS)
 )
+_TEXTURES_BY_ID = TEXTURES.where(textures.c.id.in_(sa.bindparam("ids", expanding=True)))
+_WITH_PREDICTIONS = textures.outerjoin(predictions, PREDICTION_HOLDS)
+_COUNTED: WeakKeyDictionary[Library, tuple[int, Sequence[Sequence[Any]]]] = WeakKeyDictionary()
 
 
 def as_texture(row: Sequence[Any]) -> Texture:
@@ -91,35 +95,42 @@ def get_collection_id(connection: sa.Connection, name: str) -> int:
 
 
 def list_collections(library: Library) -> list[Collection]:
-    grouped = (collections.c.name, textures.c.label, predictions.c.label)
-    joined = collections.outerjoin(textures).outerjoin(predictions, PREDICTION_HOLDS)
-    counts = sa.select(*grouped, sa.func.count(textures.c.id)).select_from(joined)
-    given: dict[str, Counter[str | None]] = defaultdict(Counter)
-    predicted: dict[str, Counter[str | None]] = defaultdict(Counter)
+    given: dict[int, Counter[str | None]] = defaultdict(Counter)
+    predicted: dict[int, Counter[str | None]] = defaultdict(Counter)
     with library.database.read() as connection:
-        for name, label, guess, count in connection.execute(counts.group_by(*grouped)):
-            given[name][label] += count
-            predicted[name][guess] += count
-        rescannable = set(connection.scalars(sa.select(collections.c.name).join(folders)))
+        for collection_id, label, guess, count in _label_counts(library, connection):
+            given[collection_id][label] += count
+            predicted[collection_id][guess] += count
+        names = connection.execute(sa.select(collections.c.name, collections.c.id)).all()
+        rescannable = set(connection.scalars(sa.select(folders.c.collection_id)))
 
     def listed(labels: Counter[str | None]) -> list[LabelCount]:
         return [LabelCount(label, labels[label]) for label in sorted(filter(None, labels))]
 
     return [
-        Collection(
-            name, labels.total(), name in rescannable, listed(labels), listed(predicted[name])
-        )
-        for name, labels in sorted(given.items())
+        Collection(name, given[n].total(), n in rescannable, listed(given[n]), listed(predicted[n]))
+        for name, n in sorted(names)
     ]
+
+
+def _label_counts(library: Library, connection: sa.Connection) -> Sequence[Sequence[Any]]:
+    """Kept until a change, since pages ask for them and counting reads every texture."""
+    revision, counted = current_revision(connection), _COUNTED.get(library)
+    if counted is None or counted[0] != revision:
+        grouped = (textures.c.collection_id, textures.c.label, predictions.c.label)
+        counts = sa.select(*grouped, sa.func.count()).select_from(_WITH_PREDICTIONS)
+        counted = revision, connection.execute(counts.group_by(*grouped)).all()
+        _COUNTED[library] = counted
+    return counted[1]
 
 
 def get_textures(connection: sa.Connection, ids: Sequence[int]) -> dict[int, Texture]:
     """Unknown ids are left out."""
     possible = [texture_id for texture_id in ids if 0 <= texture_id <= MAX_ID]
     return {
-        row.id: as_texture(row)
+        row[0]: as_texture(row)
         for batch in in_batches(possible)
-        for row in connection.execute(TEXTURES.where(textures.c.id.in_(batch)))
+        for row in connection.execute(_TEXTURES_BY_ID, {"ids": batch}).all()
     }
 
 
@@ -148,12 +159,16 @@ def list_textures(
 ) -> tuple[int, list[Texture]]:
     """The number that match, and a page of them by id."""
     with library.database.read() as connection:
-        query = TEXTURES.where(*matching(connection, collection=collection, label=label, name=name))
+        conditions = matching(connection, collection=collection, label=label, name=name)
         if predicted is not None:
             lacks = predictions.c.label.is_(None)
-            query = query.where(~lacks if predicted else lacks)
-        total = connection.execute(query.with_only_columns(sa.func.count())).scalar_one()
-        rows = connection.execute(query.order_by(textures.c.id).limit(limit).offset(offset))
+            conditions.append(~lacks if predicted else lacks)
+        # Counting and passing over rows is several times quicker without joins.
+        source = textures if label is None and predicted is None else _WITH_PREDICTIONS
+        found = sa.select(textures.c.id).select_from(source).where(*conditions)
+        total = connection.execute(found.with_only_columns(sa.func.count())).scalar_one()
+        page = found.order_by(textures.c.id).limit(limit).offset(offset).correlate(None)
+        rows = connection.execute(TEXTURES.where(textures.c.id.in_(page)).order_by(textures.c.id))
         return total, list(map(as_texture, rows))
 
 

@@ -7,6 +7,7 @@ from texsense.cli.jobs import run_with_progress
 from texsense.cli.output import AsJson, print_json, remark
 from texsense.cli.search_tables import print_answer, print_comparison
 from texsense.errors import BadInput
+from texsense.runtime.imports import lasting_imports
 
 if TYPE_CHECKING:
     from texsense.runtime.library import Library
@@ -42,7 +43,8 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find the textures nearest to some words, attribute values or example."""
-    from texsense.search.answers import as_results
+    with lasting_imports():
+        from texsense.search.answers import as_results
 
     example = None if like is None else shared.id_or_image(like, field="like")
     image = example if isinstance(example, bytes) else None

@@ -8,8 +8,9 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
+from texsense.catalog.revisions import changed_after
 from texsense.catalog.tables import textures
-from texsense.catalog.vectors import batches_by_texture, features_of_textures
+from texsense.catalog.vectors import by_texture, features_of_textures
 from texsense.estimates.prior import PRIOR_ATTRIBUTES, prior_values
 from texsense.estimates.records import get_record
 from texsense.estimates.tables import estimates
@@ -46,11 +47,12 @@ def load_estimates(
         for source, keys in learned.items()
         if set(keys) >= set(PRIOR_ATTRIBUTES)
     ]
-    for ids, measures in features_of_textures(connection, MEASURES, after_revision, *lacking):
+    changed = changed_after(after_revision)
+    for ids, measures in features_of_textures(connection, MEASURES, sa.and_(changed, *lacking)):
         values = prior_values(measures).round(DECIMALS)
         yield Estimates(ids, PRIOR_ATTRIBUTES, values, np.full(values.shape, np.nan))
     for source, keys in learned.items():
-        yield from _learned(connection, source, keys, after_revision)
+        yield from _learned(connection, source, keys, changed)
         if source != group:
             yield from _means(connection, source, after_revision)
 
@@ -65,13 +67,12 @@ def _estimate_in(group: str) -> sa.ColumnElement[bool]:
 
 
 def _learned(
-    connection: sa.Connection, group: str, keys: list[str], after_revision: int | None
+    connection: sa.Connection, group: str, keys: list[str], changed: sa.ColumnElement[bool]
 ) -> Iterator[Estimates]:
     # An undo can remove an attribute before the refit does.
     existing = {attribute.key for attribute in list_attributes(connection)}
     if columns := [column for column, key in enumerate(keys) if key in existing]:
-        query = sa.select(textures.c.id, estimates.c.vector).where(_estimate_in(group))
-        for rows in batches_by_texture(connection, query, after_revision):
+        for rows in by_texture(connection, [estimates.c.vector], _estimate_in(group), changed):
             ids, vectors = zip(*rows, strict=True)
             values, margins = np.hsplit(stack_stored(vectors).astype(np.float64).round(DECIMALS), 2)
             yield Estimates(

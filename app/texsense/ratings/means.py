@@ -36,10 +36,13 @@ def select_totals(
     *, group: str, study_id: int | None = None, after_revision: int | None = None
 ) -> sa.Select[int, str, float, int]:
     """Rows of texture id, attribute, sum of votes and number of votes."""
-    counted: list[sa.ColumnElement[bool]] = [COUNTS, ratings.c.group_key.in_(members_of(group))]
-    if after_revision is not None:
+    counted: list[sa.ColumnElement[bool]] = [ratings.c.group_key.in_(members_of(group))]
+    if after_revision is None:
+        counted.append(COUNTS)
+    else:
         changed = sa.select(textures.c.id).where(changed_after(after_revision))
-        counted.append(ratings.c.texture_id.in_(changed))
+        # Wrapped, or SQLite would go by the index on `replaced_by`, through every rating.
+        counted += [ratings.c.texture_id.in_(changed), COUNTS.is_(True)]
     if study_id is not None:
         counted.append(ratings.c.study_id == study_id)
     question = (ratings.c.texture_id, ratings.c.attribute_key)

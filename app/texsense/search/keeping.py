@@ -4,19 +4,22 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 
 import sqlalchemy as sa
 
 from texsense.errors import TexsenseError
 from texsense.runtime.database import Database, current_revision
+from texsense.runtime.failures import DATABASE_FAILURES
 from texsense.search.loading import View, load_space, needs_renewal
 from texsense.search.space import Space
 
 MOST_SPACES = 8
 # Three groups of a million textures. The space in use stays, however large it is.
 MOST_BYTES = 520_000_000
+_SECONDS_BETWEEN_LOOKS = 1.0
+_FAILURES = (TexsenseError, *DATABASE_FAILURES)
 
 logger = logging.getLogger(__name__)
 
@@ -41,6 +44,21 @@ class Keeper:
         """A transaction, and the space as of that moment."""
         kept = self._kept.setdefault(view, _Kept())
         kept.used_at = time.monotonic()
+        with self._current(view, kept) as current:
+            yield current
+
+    def keep_up(self, first: View, stop: threading.Event) -> None:
+        """Loads `first`, and then every change to a kept space, before a search has to."""
+        self._kept.setdefault(first, _Kept())
+        while not stop.is_set():
+            for view, kept in self._kept.copy().items():
+                # A search that needs the space meets the same failure, and reports it.
+                with suppress(*_FAILURES), self._current(view, kept):
+                    pass
+            stop.wait(_SECONDS_BETWEEN_LOOKS)
+
+    @contextmanager
+    def _current(self, view: View, kept: _Kept) -> Iterator[tuple[sa.Connection, Space]]:
         with ExitStack() as transaction:
             if space := kept.space:
                 connection = transaction.enter_context(self._database.read())
@@ -70,11 +88,13 @@ class Keeper:
     def _renew(self, view: View, kept: _Kept) -> None:
         """Searches go on in the old space. The first one afterwards adds what changed meanwhile."""
         try:
+            if kept.space and not needs_renewal(kept.space):
+                return  # the last renewal ended just now
             with self._loading_whole, self._database.read() as connection:
                 space = load_space(connection, view, current_revision(connection), None)
             with kept.changing:
                 kept.space = space
-        except (TexsenseError, sa.exc.DBAPIError) as error:
+        except _FAILURES as error:
             logger.warning("A group's values could not be loaded again: %s", type(error).__name__)
         finally:
             kept.renewing.release()

@@ -53,7 +53,7 @@ def pack(values: NDArray[np.float32]) -> Leaves:
 def _halved(nodes: NDArray[np.int32], values: NDArray[np.float32]) -> NDArray[np.int32]:
     """Each node is split at the median of the attribute that varies most in it."""
     size = nodes.shape[1]
-    sample = np.nan_to_num(values.take(nodes[:, :: size // _SAMPLE], axis=1))
+    sample = np.nan_to_num(values.take(nodes[:, :: 1 + size // _SAMPLE], axis=1))
     widest = sample.var(axis=2).argmax(axis=0)
     keys = values.take(widest[:, None] * values.shape[1] + nodes)
     order = np.fmax(keys, 0, out=keys).argpartition(size // 2, axis=1)

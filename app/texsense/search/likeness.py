@@ -7,8 +7,10 @@ import numpy as np
 import sqlalchemy as sa
 from numpy.typing import NDArray
 
+from texsense.catalog.revisions import changed_after
 from texsense.catalog.tables import textures
-from texsense.features.cache import Vector, stack_stored
+from texsense.catalog.vectors import features_of_textures
+from texsense.features.cache import Vector
 from texsense.features.tables import features
 from texsense.runtime.database import in_batches
 from texsense.search.space import Space
@@ -21,7 +23,8 @@ _FLOAT32 = np.finfo(np.float32)
 @dataclass(frozen=True)
 class FeatureIndex:
     revision: int
-    # How many vectors the cache held. A job adds to them without a new revision.
+    # How many vectors the cache held. A job adds to them without a new revision. It is
+    # counted only while some texture lacks one.
     cached: int
     # The textures that have a vector, ascending, and their rows in any space of this revision.
     ids: NDArray[np.int64]
@@ -77,31 +80,50 @@ def load_index(
     connection: sa.Connection, key: str, space: Space, earlier: FeatureIndex | None
 ) -> FeatureIndex:
     """Reads only the vectors that `earlier` lacks, or that may have changed since."""
-    is_current = earlier is not None and earlier.revision == space.revision
-    if earlier and is_current and len(earlier.ids) == len(space.ids):
-        return earlier
-    counted = sa.select(sa.func.count()).where(features.c.descriptor == key)
-    cached = connection.execute(counted).scalar_one()
-    if earlier and is_current and earlier.cached == cached:
+    if earlier is None or earlier.revision > space.revision:
+        earlier = FeatureIndex(-1, 0, space.ids[:0], space.ids[:0], np.zeros((0, 0), np.float32))
+    is_whole = len(earlier.ids) == len(space.ids)
+    if earlier.revision == space.revision and (
+        is_whole or earlier.cached == _count_cached(connection, key)
+    ):
         return earlier
 
-    kept_ids, blocks = np.zeros(0, np.int64), []
-    if earlier and len(earlier.ids) and earlier.revision <= space.revision:
-        changed = sa.select(textures.c.id).where(textures.c.revision > earlier.revision)
-        kept = np.isin(earlier.ids, space.ids)
+    kept = np.isin(earlier.ids, space.ids)
+    if kept.any():
+        changed = sa.select(textures.c.id).where(changed_after(earlier.revision))
         kept &= ~np.isin(earlier.ids, np.fromiter(connection.scalars(changed), np.int64))
-        kept_ids = earlier.ids[kept]
-        blocks.append((kept_ids, earlier.vectors[kept]))
-    own = (features.c.descriptor == key) & (features.c.digest == textures.c.digest)
-    query = sa.select(textures.c.id, features.c.vector).join_from(textures, features, own)
-    for batch in in_batches(space.ids[~np.isin(space.ids, kept_ids)].tolist()):
-        if found := connection.execute(query.where(textures.c.id.in_(batch))).all():
-            found_ids, stored = zip(*found, strict=True)
-            blocks.append((np.array(found_ids), stack_stored(stored)))
+    lacking = space.ids[~np.isin(space.ids, earlier.ids[kept])].tolist()
+    blocks = [
+        block
+        for batch in in_batches(lacking)
+        for block in features_of_textures(connection, key, textures.c.id.in_(batch))
+    ]
+    ids = np.sort(np.concatenate([earlier.ids[kept], *(block_ids for block_ids, _ in blocks)]))
+    vectors = _joined(earlier, kept, blocks, ids)
+    cached = 0 if len(ids) == len(space.ids) else _count_cached(connection, key)
+    return FeatureIndex(space.revision, cached, ids, space.rows_of(ids), vectors)
 
-    ids = np.sort(np.concatenate([kept_ids[:0], *(block_ids for block_ids, _ in blocks)]))
-    vectors = np.empty((len(ids), blocks[0][1].shape[1] if blocks else 0), np.float32)
+
+def _count_cached(connection: sa.Connection, key: str) -> int:
+    counted = sa.select(sa.func.count()).where(features.c.descriptor == key)
+    return connection.execute(counted).scalar_one()
+
+
+def _joined(
+    earlier: FeatureIndex,
+    kept: NDArray[np.bool_],
+    blocks: list[tuple[NDArray[np.int64], NDArray[np.float32]]],
+    ids: NDArray[np.int64],
+) -> NDArray[np.float32]:
+    if np.array_equal(ids, earlier.ids) and all(
+        np.array_equal(earlier.vectors[ids.searchsorted(own)], block) for own, block in blocks
+    ):
+        return earlier.vectors  # as after a rating, which leaves the image alone
+    if kept.any():
+        vectors = earlier.vectors.take(earlier.ids.searchsorted(ids), axis=0, mode="clip")
+    else:
+        vectors = np.empty((len(ids), blocks[0][1].shape[1] if blocks else 0), np.float32)
     while blocks:  # each is freed once it is copied
         block_ids, block = blocks.pop()
-        vectors[np.searchsorted(ids, block_ids)] = block
-    return FeatureIndex(space.revision, cached, ids, np.searchsorted(space.ids, ids), vectors)
+        vectors[ids.searchsorted(block_ids)] = block
+    return vectors

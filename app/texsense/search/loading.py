@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from texsense.catalog.browse import ANY_LABEL, PREDICTION_HOLDS
 from texsense.catalog.revisions import changed_after
-from texsense.catalog.tables import deleted_textures, predictions, textures
+from texsense.catalog.tables import collections, deleted_textures, predictions, textures
 from texsense.catalog.vectors import ROWS_AT_ONCE, features_of_textures
 from texsense.estimates.records import Record, get_record
 from texsense.estimates.stored import load_estimates, sources_of
@@ -51,11 +51,8 @@ def load_space(
 
 def needs_renewal(space: Space) -> bool:
     """Whether to load it afresh: for a refit's estimates, or since loose rows slow it down."""
-    return space.predictors is None or len(space.leaves.loose) > _many_for(space)
-
-
-def _many_for(space: Space) -> int:
-    return max(FEW_TEXTURES, len(space.ids) // 16)
+    most_loose = max(FEW_TEXTURES, len(space.ids) // 16)
+    return space.predictors is None or len(space.leaves.loose) > most_loose
 
 
 def _can_follow(connection: sa.Connection, view: View, revision: int, earlier: Space) -> bool:
@@ -104,9 +101,10 @@ def _load_changed(
         rough[column, rated.rows[raters > 0]] = means[raters > 0]
 
     colours = np.full((MOST_DOMINANT, len(ids)), -1, np.int8)
-    for found, vectors in features_of_textures(connection, COLOUR, after):
+    for found, vectors in features_of_textures(connection, COLOUR, changed_after(after)):
         colours[:, ids.searchsorted(found)] = dominant_colours(vectors).T
-    described = revision, attributes, _predictors(connection, view), code_of_label
+    id_of_collection = dict(connection.execute(sa.select(*collections.c["name", "id"])).all())
+    described = revision, attributes, _predictors(connection, view), id_of_collection, code_of_label
     listing = ids, collection_ids, label_codes, colours
     return Space(*described, *listing, rough, margins, rated, pack(rough))
 

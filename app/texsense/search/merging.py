@@ -14,7 +14,7 @@ _PER_TEXTURE = ("ids", "collection_ids", "label_codes", "colours", "rough", "mar
 
 def merged(earlier: Space, changed: Space, deleted_ids: NDArray[np.int64]) -> Space:
     if not len(changed.ids) and not len(deleted_ids):
-        return earlier.at_revision(changed.revision, changed.predictors)
+        return earlier.as_of(changed)
     stays = np.ones(len(earlier.ids), np.bool_)
     stays[earlier.rows_of(np.append(changed.ids, deleted_ids))] = False
     staying = np.flatnonzero(stays)

@@ -24,7 +24,7 @@ def nearest(
         rows = np.flatnonzero(eligible)[offset : offset + count]
         return rows, np.zeros(len(rows))
     shares = (pulls / pulls.max()).astype(np.float32)
-    found, scores = scan(space, columns, targets, shares.__matmul__, eligible, offset + count)
+    found, scores = scan(space, columns, targets, shares.dot, eligible, offset + count)
     if offset:  # those that surely come before the page needn't be put in order
         first = float(np.partition(scores, offset)[offset])
         later = scores >= max(0, first**0.5 - doubt_about(first, len(columns))) ** 2

@@ -53,11 +53,13 @@ def scan(
     start, step = 0, _FIRST_LEAVES
     while True:
         chosen = order[start : start + step][bounds[start : start + step] <= limit]
-        rows = leaves.rows[chosen].ravel()
         scores = scores_of(leaves.values[named, chosen].reshape(len(columns), -1))
-        near = np.flatnonzero(scores <= limit)
-        near = near[eligible[rows[near]] & (rows[near] != VACANT)]
-        found = Scored(np.append(found.rows, rows[near]), np.append(found.scores, scores[near]))
+        near = (scores <= limit).nonzero()[0]
+        leaf, place = np.divmod(near, leaves.rows.shape[1])
+        rows = leaves.rows[chosen[leaf], place]
+        counts = eligible[rows] & (rows != VACANT)
+        pairs = zip(found, (rows[counts], scores[near[counts]]), strict=True)
+        found = Scored._make(map(np.concatenate, pairs))
         found, limit = _lowest(found, count, len(columns))
         start, step = start + step, min(3 * step, _MOST_LEAVES)
         if start >= len(order) or not bounds[start] <= limit:

@@ -1,5 +1,6 @@
 """Answers queries."""
 
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -83,6 +84,17 @@ class Searcher:
     def select(self, query: Query) -> Iterator[Selection]:
         with self._keeper.current(_view_of(query)) as (connection, space):
             yield Selection(connection, space, passes_filters(connection, space, query))
+
+    @contextmanager
+    def keeping_up(self) -> Iterator[None]:
+        """Meanwhile a thread loads the default group, and each change, ahead of the searches."""
+        stop = threading.Event()
+        arguments = _view_of(Query()), stop
+        threading.Thread(target=self._keeper.keep_up, args=arguments, daemon=True).start()
+        try:
+            yield
+        finally:
+            stop.set()
 
 
 def _view_of(query: Query) -> View:

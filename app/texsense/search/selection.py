@@ -1,5 +1,6 @@
 """Which textures of a space take part in a search."""
 
+import math
 import unicodedata
 from functools import reduce
 
@@ -18,7 +19,10 @@ _FEW = 32
 def passes_filters(connection: sa.Connection, space: Space, query: Query) -> NDArray[np.bool_]:
     passes = np.ones(len(space.ids), np.bool_)
     if query.collection:
-        wanted = {get_collection_id(connection, name) for name in query.collection}
+        wanted = {
+            space.id_of_collection.get(name) or get_collection_id(connection, name)
+            for name in query.collection
+        }
         passes &= _is_among(space.collection_ids, wanted)
     if query.label:
         labels = [unicodedata.normalize("NFC", label) for label in query.label]
@@ -31,8 +35,10 @@ def passes_filters(connection: sa.Connection, space: Space, query: Query) -> NDA
     if query.colour:
         passes &= _is_among(space.colours, set(resolve_colours(query))).any(axis=0)
     if query.min or query.max:
-        for key, (low, high) in resolve_ranges(query, space.attributes).items():
-            passes &= space.is_within(space.keys.index(key), low, high)
+        for key, ends in resolve_ranges(query, space.attributes).items():
+            for holds, end in zip((np.greater_equal, np.less_equal), ends, strict=True):
+                if math.isfinite(end):
+                    passes &= space.compare(space.keys.index(key), holds, end)
     if query.like is not None:
         passes[space.rows_of([query.like])] = False
     return passes

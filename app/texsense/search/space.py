@@ -33,6 +33,7 @@ class Space:
     attributes: list[Attribute]
     # Those that made its estimates. None if some are from before a refit and some from after.
     predictors: list[Record] | None
+    id_of_collection: dict[str, int]
     code_of_label: dict[str | None, int]
     # In all of these the last axis runs over the textures, by ascending id: a texture's "row".
     ids: NDArray[np.int64]
@@ -84,14 +85,11 @@ class Space:
         parts = (*vars(self).copy().values(), *vars(self.leaves).values(), *self.rated)
         return sum(p.nbytes for p in parts if isinstance(p, np.ndarray) and all(p.strides))
 
-    @cached_property
-    def values(self) -> NDArray[np.float64]:
-        return self.values_at(np.arange(len(self.ids)))
-
-    def at_revision(self, revision: int, predictors: list[Record] | None) -> Self:
+    def as_of(self, empty: Self) -> Self:
         """For a change that touched no texture. All that was worked out from the arrays stays."""
         later = copy(self)
-        vars(later).update(revision=revision, predictors=predictors)
+        for name in ("revision", "predictors", "id_of_collection"):
+            vars(later)[name] = getattr(empty, name)
         return later
 
     def rows_of(self, texture_ids: ArrayLike) -> NDArray[np.int64]:
@@ -132,14 +130,14 @@ class Space:
         """Those rated on every named attribute or, where none is named, on any."""
         return int(np.count_nonzero(among.take(self.rated.rows) & self._is_rated[columns].all(0)))
 
-    def is_within(self, column: int, low: float, high: float) -> NDArray[np.bool_]:
-        rough, (floor, ceiling) = self.rough[column], np.array([low, high], np.float32)
-        within = (rough > floor) & (rough < ceiling)
-        # Rounding keeps the order, so only a value that rounds to an end is in doubt.
-        doubtful = np.flatnonzero((rough == floor) | (rough == ceiling))
-        exact = self._column_at(column, doubtful)
-        within[doubtful] = (exact >= low) & (exact <= high)
-        return within
+    def compare(self, column: int, holds: np.ufunc, bound: float) -> NDArray[np.bool_]:
+        """For each texture, `holds(value, bound)` of its exact value."""
+        rough, rounded = self.rough[column], np.float32(bound)
+        outcomes: NDArray[np.bool_] = holds(rough, rounded)
+        # Rounding keeps the order, so only a value that rounds to the bound is in doubt.
+        doubtful = np.flatnonzero(rough == rounded)
+        outcomes[doubtful] = holds(self._column_at(column, doubtful), bound)
+        return outcomes
 
     @cached_property
     def _is_rated(self) -> NDArray[np.bool_]:

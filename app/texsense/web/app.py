@@ -97,5 +97,8 @@ def create_app(
 @asynccontextmanager
 async def _with_worker(app: FastAPI) -> AsyncIterator[None]:
     main = partial(run_with_logging, serve_as_child)
-    with SupervisedChild(main, app.state.library.settings) as app.state.worker:
+    with (
+        SupervisedChild(main, app.state.library.settings) as app.state.worker,
+        app.state.searcher.keeping_up(),
+    ):
         yield

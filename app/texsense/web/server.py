@@ -1,27 +1,34 @@
 """Binds the port, says how to sign in, and serves."""
 
 import socket
+import sys
 from collections.abc import Callable
 from urllib.parse import quote
 
-import uvicorn
-
 from texsense.errors import BadInput
+from texsense.runtime.imports import lasting_imports
 from texsense.runtime.library import Library
 from texsense.runtime.logs import start_logging
-from texsense.web.access import is_loopback
-from texsense.web.app import create_app
-from texsense.web.heads import LimitedHeads
 
 # How long requests under way may take to finish, once the server is told to stop.
 _GRACE_SECONDS = 20
+# A search lets go of the interpreter a hundred times, and each time waits out a busy thread's turn.
+_TURN_SECONDS = 0.0005
 
 
 def serve(
     library: Library, host: str, port: int, *, is_demo: bool, announce: Callable[[str, str], None]
 ) -> None:
     """`announce` gets the server's URL and its sign-in link."""
+    with lasting_imports():
+        import uvicorn
+
+        from texsense.web.access import is_loopback
+        from texsense.web.app import create_app
+        from texsense.web.heads import LimitedHeads
+
     start_logging(library.settings)
+    sys.setswitchinterval(_TURN_SECONDS)
     with _listen(host, port) as listener:
         address, port = listener.getsockname()[:2]
         app = create_app(library, bound_to_loopback=is_loopback(address), is_demo=is_demo)
