@@ -9,7 +9,8 @@ import sqlalchemy as sa
 from texsense.catalog.tables import collections, textures
 from texsense.errors import BadInput, TooLarge
 from texsense.ratings.exclusions import IS_EXCLUDED, REASON
-from texsense.ratings.files.writing import Cells, replacing, write_csv, write_xlsx
+from texsense.ratings.files.workbook_writing import write_xlsx
+from texsense.ratings.files.writing import Cells, replacing, write_csv
 from texsense.ratings.groups import SIMULATED, get_group, members_of
 from texsense.ratings.means import get_study_id
 from texsense.ratings.tables import attributes, groups, ratings, studies

@@ -45,21 +45,3 @@ def write_csv(file: IO[bytes], rows: Iterable[Cells]) -> None:
         cells = list(map(shown, row))
         (quoting_writer if ";" in "".join(cells) else writer).writerow(cells)
     text.detach()
-
-
-def write_xlsx(file: IO[bytes], rows: Iterable[Cells]) -> None:
-    import xlsxwriter  # type: ignore[import-untyped]
-
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        page = book.add_worksheet("ratings")
-        as_text = book.add_format({"num_format": "@"})
-        page.freeze_panes(1, 0)
-        page.set_column("A:T", 14)
-        for line, row in enumerate(rows):
-            for place, cell in enumerate(row):
-                if isinstance(cell, str):
-                    # Cells have types here. Only text that looks guarded must be, to read back.
-                    text = guarded(cell) if cell.startswith("'") else cell
-                    page.write_string(line, place, text, as_text)
-                elif cell is not None:
-                    page.write_number(line, place, cell)
