@@ -10,18 +10,24 @@ from fastapi.testclient import TestClient
 from PIL import Image
 
 from tests.support import TOKEN, InlineJob, image_bytes, import_path
+from texsense.catalog.shortlists import create_shortlist
 from texsense.classifiers.files import classify_paths
 from texsense.classifiers.recipes import Recipe
 from texsense.classifiers.registry import find_model
+from texsense.evaluation.retrieval.exports import judging_sheet
+from texsense.evaluation.retrieval.judgement_import import get_pooled_record, import_judgements
 from texsense.evaluation.retrieval.options import Options
+from texsense.ratings.exclusions import exclude_rater
 from texsense.ratings.importing import import_ratings
+from texsense.ratings.means import get_study_id
 from texsense.ratings.options import ImportOptions
+from texsense.runtime.jobs.records import JobRequest, cancel_job, create_job
 from texsense.search.searcher import Searcher
 from texsense.studies.creating import create_study
 from texsense.studies.design import Design
 from texsense.studies.dry_run import dry_run
 from texsense.studies.results.freezing import take_snapshot
-from texsense.workflows import estimating, evaluating, training
+from texsense.workflows import estimating, evaluating, labelling, training
 from texsense.workflows.deleting import delete_textures
 
 RECIPE = Recipe(name="grain.toml", descriptor={"kind": "lbp", "size": 32}, head={"kind": "ridge"})
@@ -47,6 +53,8 @@ QUESTIONS = [
     "/statistics/export?snapshot=Frozen",
     "/models/grain/versions",
     "/evaluations/1",
+    "/evaluations/2",
+    "/shortlists/1",
 ]
 
 
@@ -74,6 +82,7 @@ def build(library, sources):
     import_path(library, write_small(sources / "others", OTHERS[:3]))
     import_path(library, write_small(sources / "others", OTHERS))
     delete_textures(library, [19])  # the highest id, which must never come again
+    create_shortlist(library, "Lobby", [17, 2, 9])
 
     rng, rows = np.random.default_rng(0), ["rater,image,contrast,roughness"]
     for name in SWATCHES[1:-1]:
@@ -84,18 +93,32 @@ def build(library, sources):
     options = ImportOptions(group="made-up", create=True)
     import_ratings(library, BytesIO("\n".join(rows).encode()), "made-up.csv", options)
 
+    with library.database.change() as change:
+        table = get_study_id(change.connection, "made-up")
+        exclude_rater(change, table, "made-up", "made-up-3", "To have one")
+
     study = create_study(library, "Simulated", DESIGN)
     dry_run(library, study.id, participants=2)
     take_snapshot(library, "Simulated", "Frozen")
     estimating.run_estimate(library, InlineJob())
     with library.database.read() as connection:
         assert connection.exec_driver_sql("SELECT count(*) FROM estimates").scalar()
-    lesson = training.collection_request("grain", "swatches", RECIPE)
-    training.run_training(library, InlineJob(), **lesson.params)
-    asked = Options(group="made-up", methods=[], splits=1, k=[3])
-    evaluating.run_evaluation(
-        library, InlineJob(), **evaluating.evaluation_request(library, asked).params
-    )
+    run(library, training.run_training, training.collection_request("grain", "swatches", RECIPE))
+    order = labelling.LabellingOrder(collection="others")
+    run(library, labelling.run_labelling, labelling.labelling_request(library, order))
+    for judges in ("held-out", "people"):
+        asked = Options(
+            group="made-up", methods=[], splits=1, k=[3], judged_by=judges, stimulus_size=64
+        )
+        run(library, evaluating.run_evaluation, evaluating.evaluation_request(library, asked))
+    sheet = judging_sheet(get_pooled_record(library, 2)).decode("utf-8-sig").splitlines()
+    filled = [sheet[0], *(f"{row}yes" for row in sheet[1:4])]
+    import_judgements(library, 2, "\n".join(filled).encode(), judge="made-up")
+    cancel_job(library, create_job(library, JobRequest(kind="import", title="A job", params={})).id)
+
+
+def run(library, function, request):
+    function(library, InlineJob(), **request.params)
 
 
 def client_of(app, library):

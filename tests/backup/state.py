@@ -20,5 +20,5 @@ def files_of(library):
     return {
         str(path.relative_to(root)): hashlib.sha256(path.read_bytes()).hexdigest()
         for path in root.rglob("*")
-        if path.is_file()
+        if path.is_file() and path.parent.name != "libraries"  # the marks of the store itself
     }

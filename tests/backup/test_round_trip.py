@@ -24,10 +24,19 @@ from texsense.runtime import migrate
 from texsense.runtime.jobs.records import JobRequest, create_job, get_job
 from texsense.runtime.library import Library
 from texsense.workflows.backup.archive import HEADER, Writer, read_members
+from texsense.workflows.backup.checking import check_backup
 from texsense.workflows.backup.restoring import restore
+from texsense.workflows.backup.rows import NOT_COPIED
 from texsense.workflows.backup.saving import back_up
 from texsense.workflows.deleting import delete_textures
 from texsense.workflows.indexing import needs_indexing, run_index
+
+LEFT_OUT = {
+    "alembic_version": "The database that is restored into has its own schema.",
+    "executors": "Heartbeats of running processes.",
+    "file_store": "The mark of this installation's store.",
+    "tokens": "A restore must not bring a revoked token back.",
+}
 
 
 def names_of(library):
@@ -37,15 +46,26 @@ def names_of(library):
 on_postgresql = pytest.mark.parametrize("new_settings", ["postgresql"], indirect=True)
 
 
+def carried_rows(library):
+    return {name: rows for name, rows in rows_of(library).items() if name not in LEFT_OUT}
+
+
+def test_each_table_is_shown_to_be_carried_or_is_declared_as_left_out(original):
+    """Give a new table rows in sample.py, which the next test follows, or a reason in LEFT_OUT."""
+    assert LEFT_OUT.keys() == NOT_COPIED
+    assert [name for name, rows in carried_rows(original.library).items() if not rows] == []
+    assert check_backup(original.backup).rows == {
+        name: len(rows) for name, rows in carried_rows(original.library).items()
+    }
+
+
 @on_postgresql
 def test_every_row_and_file_goes_to_postgresql_and_back(original, library, empty, tmp_path):
     restore(library, original.backup)
     restore(empty, Path(back_up(library, tmp_path / "again.tar").file))
-    rows, files = rows_of(original.library), files_of(original.library)
-    for table in ("ratings", "study_answers", "snapshot_raters", "estimates", "results"):
-        assert rows[table]
+    rows, files = carried_rows(original.library), files_of(original.library)
     for copy in (library, empty):
-        assert (rows_of(copy), files_of(copy)) == (rows, files)
+        assert (carried_rows(copy), files_of(copy)) == (rows, files)
         assert is_up_to_date(copy) == is_up_to_date(original.library)
         import_path(copy, sample.write_small(tmp_path / "new", ["new.png"], 50))
         assert names_of(copy)["new.png"] == 20  # 19 was deleted

@@ -22,7 +22,7 @@ from tests.support import import_path, rate
 from texsense.catalog.browse import list_textures
 from texsense.classifiers.tables import models
 from texsense.errors import BadInput, Conflict, TexsenseError
-from texsense.runtime.jobs import queue
+from texsense.runtime.jobs import presence
 from texsense.runtime.library import Library
 from texsense.runtime.tables import executors
 from texsense.runtime.tokens.tables import tokens
@@ -121,7 +121,7 @@ def test_a_running_server_is_refused_and_a_killed_one_waited_out(original, empty
         patch.setattr(vacancy.time, "sleep", beat)
         with pytest.raises(Conflict, match="is using this library"):
             restore(empty, original.backup)
-    monkeypatch.setattr(queue, "SILENCE_MEANS_DEAD_SECONDS", 0.1)
+    monkeypatch.setattr(presence, "SILENCE_MEANS_DEAD_SECONDS", 0.1)
     with pytest.raises(Conflict, match="is using this library"):  # one that starts meanwhile
         restore(empty, original.backup, progress=lambda stage, *_: "Check" in stage and beat())
     assert restore(empty, original.backup).rows["textures"] == 18
@@ -173,6 +173,9 @@ def test_a_backup_of_the_wrong_place_never_replaces_a_good_one(original, empty, 
         back_up(empty, good, replace=True)
     restore(empty, good)
     storeless = Library(empty.settings.model_copy(update={"storage_url": str(tmp_path / "none")}))
+    with pytest.raises(Conflict, match="store is not the one"):
+        back_up(storeless, good, replace=True)
+    storeless.accept_store()
     with pytest.raises(Conflict, match="was kept"):
         back_up(storeless, good, replace=True)
     storeless.close()

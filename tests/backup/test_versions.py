@@ -33,7 +33,7 @@ def assert_same_answers(app, library, version, folder):
 
 def test_the_newest_version_is_stored_and_small():
     assert NEWEST.is_dir(), "Run python -m tests.backup.store_version"
-    assert sum(file.stat().st_size for file in NEWEST.iterdir()) < 300_000
+    assert sum(file.stat().st_size for file in NEWEST.iterdir()) < 400_000
 
 
 @each_version

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 from texsense.catalog.tables import textures
 from texsense.errors import Conflict
 from texsense.runtime.database import current_revision
+from texsense.runtime.jobs.presence import roll_call
 from texsense.runtime.library import Library
 from texsense.runtime.tables import executors
 from texsense.workflows.backup.rows import NOT_COPIED
@@ -34,15 +35,10 @@ def await_silence(library: Library) -> float:
     """The time of the last heartbeat. A killed process leaves one, but no more follow."""
     with library.database.read() as connection:
         last = _last_heartbeat(connection)
-    if last:
-        from texsense.runtime.jobs.queue import SILENCE_MEANS_DEAD_SECONDS
-
-        # Another machine's clock may run ahead.
-        deadline = min(last, time.time()) + SILENCE_MEANS_DEAD_SECONDS
-        while time.time() < deadline:
-            time.sleep(_POLL_SECONDS)
-            with library.database.read() as connection:
-                require_silence(connection, since=last)
+    while roll_call(library)[0]:
+        time.sleep(_POLL_SECONDS)
+        with library.database.read() as connection:
+            require_silence(connection, since=last)
     return last
 
 
