@@ -9,6 +9,9 @@ from tests.support import missing, running_server
 expect.set_options(timeout=20_000)
 # The shell is the same engine without the browser's windows, so a page opens in a third the time.
 PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+# Emulating a GPU and drawing each frame of each transition would add half to a test's cost.
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
+STILL = {"reduced_motion": "reduce"}
 
 
 @pytest.fixture(scope="session")
@@ -18,7 +21,7 @@ def chromium():
         missing("Chromium")
     with sync_playwright() as playwright:
         loop = asyncio.get_running_loop()
-        yield playwright.chromium.launch(executable_path=program), loop
+        yield playwright.chromium.launch(executable_path=program, args=NO_GPU), loop
         asyncio._set_running_loop(loop)
 
 
@@ -63,7 +66,7 @@ def new_page(browser, server):
     contexts, errors = [], []
 
     def make(*, signed_in=True, **options):
-        context = browser.new_context(base_url=server.url, **options)
+        context = browser.new_context(base_url=server.url, **STILL | options)
         contexts.append(context)
         if signed_in:
             assert context.request.post("/session", data={"token": server.token}).ok
@@ -83,7 +86,7 @@ def page(new_page):
 @pytest.fixture(scope="module")
 def kept_context(browser, server):
     errors = []
-    options = {"viewport": {"width": 800, "height": 600}, "reduced_motion": "reduce"}
+    options = {"viewport": {"width": 800, "height": 600}, **STILL}
     with browser.new_context(base_url=server.url, **options) as context:
         context.on("page", lambda opened: watch(opened, errors))
         context.on("dialog", lambda warning: warning.accept())

@@ -86,7 +86,8 @@ def test_a_click_on_the_thumb_turns_a_slider_on_and_its_button_turns_it_off(page
     expect_ranking(page, server, "regularity=5")
 
 
-def test_the_grid_follows_a_drag_with_the_same_tiles_and_one_history_step(page, server):
+def test_the_grid_follows_a_drag_with_the_same_tiles_and_one_history_step(new_page, server):
+    page = new_page(reduced_motion="no-preference")
     page.goto("/?label=wood")
     expect_ranking(page, server, "label=wood")
     steps = page.evaluate("history.length")

@@ -3,9 +3,8 @@ import re
 from playwright.sync_api import expect
 
 from tests.browser.actions import PHONE, add_textures, button
+from texsense.web.routes.pages import PAGES
 
-PAGES = ["/", "/explore", "/library", "/add", "/trust", "/identify", "/docs"]
-PAGES += ["/lab", "/agreement", "/evaluate", "/compare"]
 UNNAMED_CONTROL = re.compile(r'- (button|link|slider|\w+box|radio)\b(?! ["/])')
 
 

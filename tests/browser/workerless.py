@@ -10,10 +10,10 @@ import httpx
 import pytest
 import uvicorn
 
+from tests.remembering import quick_app
 from tests.support import TOKEN, Server, wait_for
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
-from texsense.web.app import create_app
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def library(library_folder):
 
 @pytest.fixture(scope="module")
 def server(library):
-    served = uvicorn.Server(uvicorn.Config(create_app(library), lifespan="off", log_config=None))
+    served = uvicorn.Server(uvicorn.Config(quick_app(library), lifespan="off", log_config=None))
     listener = socket.create_server(("127.0.0.1", 0))
     url = f"http://127.0.0.1:{listener.getsockname()[1]}"
     headers = {"Authorization": f"Bearer {TOKEN}"}

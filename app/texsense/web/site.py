@@ -20,8 +20,8 @@ _LINKED = re.compile(r'"/static/([^"]+\.(?:css|js))"')
 _IMPORTED = re.compile(r'^@?import\s(?:[^";]*\sfrom\s)?"([^"]+)";', re.MULTILINE)
 _VERSIONED = re.compile(r"([0-9a-f]{12})[/\\](.+)")
 
-# Each file with the time of its last change.
-Stamps = tuple[tuple[Path, int], ...]
+# Each file with its size and the time of its last change.
+Stamps = tuple[tuple[Path, int, int], ...]
 
 
 class Site(StaticFiles):
@@ -44,8 +44,8 @@ class Site(StaticFiles):
         return response
 
     def _look(self) -> str:
-        files = sorted(self._folder.rglob("*.*"))
-        self._version = _digest(tuple((file, file.stat().st_mtime_ns) for file in files))
+        found = [(file, file.stat()) for file in sorted(self._folder.rglob("[!.]*.*"))]
+        self._version = _digest(tuple((file, at.st_size, at.st_mtime_ns) for file, at in found))
         return self._version
 
 
@@ -55,7 +55,7 @@ site = Site(STATIC)
 @lru_cache(1)
 def _digest(stamps: Stamps) -> str:
     """Of the contents, so that all servers of one release agree."""
-    return hashlib.sha256(b"\0".join(file.read_bytes() for file, _ in stamps)).hexdigest()[:12]
+    return hashlib.sha256(b"\0".join(file.read_bytes() for file, *_ in stamps)).hexdigest()[:12]
 
 
 @lru_cache(32)

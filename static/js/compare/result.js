@@ -55,9 +55,13 @@ export function resultCard({ id, title, description, images, classes, ...found }
       "div.row",
       {},
       el("a.button.primary", { href: report }, "Read the full report"),
-      el("a.button", { href: report, download: `benchmark-${id}.html` }, "Download HTML"),
-      el("a.button", { href: `/benchmarks/${id}`, download: `benchmark-${id}.json` }, "Download JSON"),
+      download(report, `benchmark-${id}.html`, "Download HTML"),
+      download(`/benchmarks/${id}`, `benchmark-${id}.json`, "Download JSON"),
     ),
     el("p.muted", {}, "The report adds each class, the confusion matrix and pictures of mistakes."),
   );
+}
+
+function download(href, file, text) {
+  return el("a.button.icon-download", { href, download: file }, text);
 }

@@ -60,8 +60,8 @@ function row(name, pictures) {
 }
 
 function picture({ name, thumbnail_url: src }, caption) {
-  const image = src ? el("img", { src, alt: name }) : el("span.gone", {}, "Deleted");
-  return el("li", { title: name }, image, caption);
+  const image = src ? el("img", { src, alt: name, title: name }) : el("span.gone", {}, "Deleted");
+  return el("li", {}, image, caption);
 }
 
 function verdict({ met }, { asked }) {

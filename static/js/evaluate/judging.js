@@ -47,7 +47,7 @@ export function judgingCard({ id, judging }, reload) {
         el(
           "div.row",
           {},
-          el("a.button", { href: `/evaluations/${id}/sheet`, download: true }, "Get the sheet"),
+          el("a.button.icon-download", { href: `/evaluations/${id}/sheet`, download: true }, "Get the sheet"),
           filePicker("Import a filled-in sheet", { accept: ".csv,.tsv,.txt,.xlsx" }, send),
         ),
         outcome,

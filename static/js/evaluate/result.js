@@ -74,7 +74,7 @@ export function resultView(evaluation) {
   draw();
 
   const download = ([format, text]) =>
-    el("a.button.small", { href: `${path}/export?format=${format}`, download: true }, text);
+    el("a.button.small.icon-download", { href: `${path}/export?format=${format}`, download: true }, text);
   return [
     el(
       "div.row.spread",

@@ -38,7 +38,6 @@ export function textureFeed(container, options) {
       const next = await fetchWanted(asked);
       // Mid-drag, a prompt answer is worth showing though the slider has moved on. A late one isn't.
       if (wanted.query !== asked.query && performance.now() - started > STALE_AFTER_MS) return;
-      await grid.preload(next.textures);
       present(next);
     } catch (error) {
       if (wanted.query === asked.query) presentError(error, asked.query);
