@@ -1,6 +1,6 @@
 """Schemathesis against our own OpenAPI description. It fails if any answer is a 5xx.
 
-pip install schemathesis
+pip install -e ".[benchmarks]"
 python -m benchmarks.api_fuzz [--database postgresql] [--examples 5] [--seed 1]
 
 The server is its own: on loopback, with a small throwaway library, and offline.
@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 
 from tests.postgres import running_postgres
-from tests.support import import_path, rate, running_server, write_images
+from tests.support import finished_job, import_path, rate, running_server, write_images
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
 
@@ -46,6 +46,13 @@ def open_study(client):
     assert study.is_success, study.text
     client.post(f"/studies/{study.json()['id']}/open").raise_for_status()
     return study.json()
+
+
+def add_model_and_shortlist(client):
+    order = {"name": "fuzz", "collection": "textures", "recipe": "glcm"}
+    trained = finished_job(client, client.post("/models", json=order).raise_for_status().json())
+    assert trained["status"] == "done", trained
+    client.post("/shortlists", json={"name": "fuzz", "textures": [1]}).raise_for_status()
 
 
 def fuzz(server, folder, options, known, *filters):
@@ -79,7 +86,8 @@ def main():
         server = stack.enter_context(running_server(library, env=offline))
         study = open_study(server.client)
         known = {"path.id": study["id"], "path.key": study["open_link"].rpartition("/")[2]}
-        known["query.group"] = "art"
+        add_model_and_shortlist(server.client)
+        known |= {"query.group": "art", "path.name": "fuzz"}
         failures = fuzz(server, folder, options, known, "--exclude-method", "DELETE")
         failures += fuzz(server, folder, options, {})
     sys.exit(bool(failures))
