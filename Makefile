@@ -8,7 +8,7 @@ demo: .venv/installed
 
 # Without npm, the accessibility tests skip.
 test: .venv/installed-dev $(if $(shell command -v npm),node_modules/installed)
-	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/installed-dev node_modules/installed
 	.venv/bin/ruff check

@@ -8,9 +8,11 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+from threadpoolctl import threadpool_limits
 
 from tests.forking.client import PRELOADED, SELDOM_NEEDED, running_fork_server
 from tests.postgres import create_database, running_postgres
+from tests.remembering import quick_app, remember_import_features
 from tests.s3 import s3_server  # noqa: F401
 from tests.support import NO_BACKBONE, TOKEN, missing
 from texsense.runtime.library import Library
@@ -27,8 +29,13 @@ os.environ |= NO_BACKBONE
 # Tests start hundreds of processes, side by side. Each should compile nothing and keep to a core.
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+threadpool_limits(1)  # NumPy is loaded here already
 if hasattr(os, "nice"):
     os.nice(19)  # a server's worker lowers its own priority, and other tests would starve it
+remember_import_features()
+
+# Their files take longest. Begun last, one would keep the run waiting while the other cores idle.
+SLOW_FOLDERS = ("faults", "deployment", "browser", "guides", "runtime", "backup", "workflows")
 
 
 def pytest_configure(config):
@@ -37,6 +44,17 @@ def pytest_configure(config):
         stack = ExitStack()
         stack.enter_context(running_fork_server(PRELOADED + (SELDOM_NEEDED if whole_suite else [])))
         config.add_cleanup(stack.close)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One to spare, since tests also wait for servers and clocks."""
+    return os.cpu_count() + 1
+
+
+def pytest_collection_modifyitems(items):
+    slow = tuple(f"tests/{folder}/" for folder in SLOW_FOLDERS)
+    items.sort(key=lambda item: not item.nodeid.startswith((*slow, "tests/test_packaging")))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -108,7 +126,5 @@ def client(library):
     """The API in this process, signed in, with no worker."""
     from fastapi.testclient import TestClient
 
-    from texsense.web.app import create_app
-
     headers = {"Authorization": f"Bearer {TOKEN}"}
-    return TestClient(create_app(library), base_url="http://localhost", headers=headers)
+    return TestClient(quick_app(library), base_url="http://localhost", headers=headers)

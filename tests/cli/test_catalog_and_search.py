@@ -66,6 +66,8 @@ def test_quick_commands_load_nothing_heavy(tmp_path, args):
     assert not loaded & {"torch", "pandas", "scipy", "sklearn", "fastapi", "dbos"}
 
 
+# The same file goes into SQLite in test_published_data.py.
+@pytest.mark.parametrize("new_settings", ["postgresql"], indirect=True)
 def test_real_ratings_rank_exactly_in_a_server_that_was_already_up(library, real_data):
     file = real_data / "ratings/objects-by-rater.csv"
     table = pd.read_csv(file).query("group == 'gray'")

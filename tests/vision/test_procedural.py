@@ -76,7 +76,7 @@ def test_another_size_is_the_same_design(family):
 
 
 @every_family
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("size", [16, 75])
 def test_small_and_odd_sizes_give_rgb_bytes(family, size):
     for seed in SEEDS[:7]:

@@ -3,14 +3,15 @@ import os
 import shutil
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from tests.vision.backbones.seeded import CONVNEXT, RESNET, VIT, images
+from tests.vision.backbones.seeded import CONVNEXT, LAYERS, RESNET, VIT, images
 from texsense.vision.backbones import checks, conversion, tuning
 from texsense.vision.backbones.checks import feature_errors
 from texsense.vision.backbones.doctor import describe_inference
@@ -28,9 +29,10 @@ pytestmark = pytest.mark.usefixtures("untimed")
 
 @pytest.fixture
 def new(specs, tmp_path, monkeypatch):
+    """Converting takes time for each layer that runs, and one is enough for most tests."""
     monkeypatch.setattr(tuning, "faster_forms", lambda _: FORMS)
-    return lambda name=VIT, **options: Extractor(
-        specs[name], device="cpu", cache_dir=tmp_path, **options
+    return lambda name=VIT, layers=(1,), **options: Extractor(
+        replace(specs[name], layers=layers), device="cpu", cache_dir=tmp_path, **options
     )
 
 
@@ -55,10 +57,10 @@ def fail(error):
     ("name", "form"), [(VIT, FORMS[0]), (CONVNEXT, FORMS[0]), (RESNET, FLOAT_FORM)]
 )
 def test_a_tuned_form_agrees_with_float32_whatever_its_batch_mates(name, form, new):
-    fast = tuned(new(name))
+    fast, exact = tuned(new(name, LAYERS[name])), new(name, LAYERS[name], exact=True)
     assert fast.runtime == form.name
     features = fast.embed(UNSEEN)
-    assert feature_errors(features, new(name, exact=True).embed(UNSEEN)).mean() < 0.1
+    assert feature_errors(features, exact.embed(UNSEEN)).mean() < 0.1
     with ThreadPoolExecutor(4) as pool:
         alone = list(pool.map(fast.embed, UNSEEN[:, None]))
     np.testing.assert_array_equal(np.concatenate(alone), features)
@@ -89,6 +91,7 @@ def test_answers_go_on_during_tuning(new):
         background = pool.submit(tuned, extractor)
         while not background.done():
             assert feature_errors(extractor.embed(UNSEEN), exact).mean() < 0.1
+            wait([background], timeout=0.02)
     assert background.result().runtime == FORMS[0].name
 
 
@@ -189,9 +192,10 @@ def test_a_heavy_network_of_convolutions_is_not_converted(new, monkeypatch):
     monkeypatch.setattr(tuning, "faster_forms", lambda _: [Form("openvino", "bfloat16")])
     monkeypatch.setattr(tuning, "_WEIGHTS_SLOW_TO_CONVERT", 1)
     monkeypatch.setattr(conversion, "convert", fail(MemoryError()))
-    assert tuned(new(RESNET)).runtime == new(RESNET).runtime == "torch-bfloat16"
-    exact = new(RESNET, exact=True).embed(UNSEEN)
-    assert feature_errors(new(RESNET).embed(UNSEEN), exact).mean() < checks.TYPICAL_ERROR_LIMIT
+    resnet = partial(new, RESNET, LAYERS[RESNET])
+    assert tuned(resnet()).runtime == resnet().runtime == "torch-bfloat16"
+    exact = resnet(exact=True).embed(UNSEEN)
+    assert feature_errors(resnet().embed(UNSEEN), exact).mean() < checks.TYPICAL_ERROR_LIMIT
 
 
 WATCHED = """
@@ -212,7 +216,7 @@ from texsense.vision.backbones.extractor import Extractor
 from texsense.vision.backbones.spec import BackboneSpec
 
 name, weights, cache = sys.argv[1:]
-spec = BackboneSpec(name, (2, 5), 64, Path(weights))
+spec = BackboneSpec(name, (1,), 64, Path(weights))
 extractor = Extractor(spec, device="cpu", cache_dir=Path(cache))
 samples = np.load(Path(cache, "samples.npy"))
 extractor.tune(samples)
@@ -230,7 +234,7 @@ def test_nothing_is_sent_or_written_to_the_home_folder(converted, new, specs, tm
     home = tmp_path / "home"
     home.mkdir()
     # OpenVINO is quiet by itself where CI is set, so the environment starts out empty.
-    env = {"HOME": str(home), "PATH": os.environ["PATH"]}
+    env = {"HOME": str(home), "PATH": os.environ["PATH"], "OMP_NUM_THREADS": "1"}
     command = [sys.executable, "-c", WATCHED, VIT, specs[VIT].weights, tmp_path]
     output = subprocess.run(command, env=env, stdout=subprocess.PIPE, text=True, check=True).stdout
     needs_torch = not converted

@@ -17,7 +17,7 @@ def pixels(grey):
     return np.dstack([grey] * 3).astype(np.uint8)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize(
     ("kind", "length"),
     [

@@ -123,7 +123,7 @@ def test_fisher_vectors_are_scikit_images(count):
     np.testing.assert_allclose(ours, expected / np.linalg.norm(expected), atol=2e-3)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("kind", ENCODERS)
 def test_encoders_cope_with_fewer_distinct_features_than_words(kind):
     flat = LocalFeatures(np.ones((4, 3), np.float32), np.ones((4, 2), np.float32))

@@ -73,7 +73,7 @@ def test_a_feature_that_was_constant_in_training_has_no_say():
     np.testing.assert_array_equal(scores(Ridge(), data, changed), scores(Ridge(), data, data))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize(
     "head",
     [

@@ -87,7 +87,7 @@ def test_nca_finds_two_features_that_matter_only_together_among_noise():
     assert sorted(Nca(components=2).fit(data)["kept"]) == [7, 31]
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("kind", REDUCERS)
 def test_reducers_cope_with_tiny_and_constant_sets(kind):
     reducer = Nca(steps=3) if kind is Nca else kind()

@@ -34,7 +34,7 @@ def served(tmp_path_factory):
     library = Library(Settings(data_dir=folder / "data"))
     train(library, folder)
     train(library, folder, ["brick", "moss"])
-    with running_server(library, env={"TEXSENSE_FLOAT32": "1"}) as server:
+    with running_server(library, env={"TEXSENSE_FLOAT32": "1"}, fresh=True) as server:
         yield SimpleNamespace(library=library, server=server, post=server.client.post)
     library.close()
 
@@ -118,16 +118,15 @@ def test_a_model_travels_over_http_with_the_token_alone(client, library, tmp_pat
 def test_the_web_process_never_loads_torch(served):
     if not Path("/proc/self/maps").exists():
         missing("/proc")
-    with running_server(served.library, env={"TEXSENSE_FLOAT32": "1"}, fresh=True) as server:
-        client = server.client
-        assert client.post("/classify", files=files(tiny.swatch("moss", 70))).is_success
-        assert client.post("/models", json={"name": "n", "collection": "none"}).status_code == 404
-        assert client.get("/models").is_success
-        assert client.get("/recipes").is_success
-        assert "[head]" in client.get("/recipes/vit").json()["toml"]
-        exported = client.get("/models/tiny/export").content
-        assert client.post("/models/import", files={"file": exported}).status_code == 201
-        assert "libtorch" not in Path(f"/proc/{server.process.pid}/maps").read_text()
+    client = served.server.client
+    assert client.post("/classify", files=files(tiny.swatch("moss", 70))).is_success
+    assert client.post("/models", json={"name": "n", "collection": "none"}).status_code == 404
+    assert client.get("/models").is_success
+    assert client.get("/recipes").is_success
+    assert "[head]" in client.get("/recipes/vit").json()["toml"]
+    exported = client.get("/models/tiny/export").content
+    assert client.post("/models/import", files={"file": exported}).status_code == 201
+    assert "libtorch" not in Path(f"/proc/{served.server.process.pid}/maps").read_text()
 
 
 @pytest.mark.parametrize(
