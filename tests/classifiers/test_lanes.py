@@ -8,7 +8,7 @@ import pytest
 from tests.classifiers.test_fitting import Given, samples
 from texsense.classifiers import lanes
 from texsense.classifiers.fitting import fit
-from texsense.runtime.jobs.context import JobCancelled
+from texsense.runtime.jobs.endings import JobCancelled
 
 ENDLESS = {"kind": "mlp", "epochs": 100_000}
 ORPHANING = """

@@ -153,8 +153,14 @@ def print_textures(items: Iterable["TextureItem"]) -> None:
     print_table(
         ("id", "collection", "name", "label", "size"),
         (
-            (t.id, t.collection, t.name, t.label or prediction_text(t), f"{t.width}x{t.height}")
-            for t in items
+            (
+                item.id,
+                item.collection,
+                item.name,
+                item.label or prediction_text(item.predicted),
+                f"{item.width}x{item.height}",
+            )
+            for item in items
         ),
     )
 

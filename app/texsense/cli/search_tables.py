@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from texsense.cli.output import print_table, remark
 
 if TYPE_CHECKING:
-    from texsense.catalog.browse import Texture
+    from texsense.catalog.browse import PredictedLabel, Texture
     from texsense.runtime.library import Library
     from texsense.search.hits import Hit
     from texsense.search.searcher import Answer
@@ -15,15 +15,15 @@ if TYPE_CHECKING:
 _MOST_COLUMNS = 6
 
 
-def prediction_text(texture: "Texture") -> str | None:
-    if (guess := texture.predicted) is None:
+def prediction_text(guess: "PredictedLabel | None") -> str | None:
+    if guess is None:
         return None
     return f"{guess.label} (predicted, {guess.probability:.0%}, {guess.model} v{guess.version})"
 
 
 def marked_name(texture: "Texture") -> str:
     """A label filter finds predicted labels too, so a result says when it has one."""
-    return " ".join(filter(None, [texture.name, prediction_text(texture)]))
+    return " ".join(filter(None, [texture.name, prediction_text(texture.predicted)]))
 
 
 def print_answer(library: "Library", answer: "Answer") -> None:

@@ -61,7 +61,7 @@ def hits_at(
             Hit,
             textures_at(connection, space, rows),
             distances.tolist(),
-            (~rated).tolist(),
+            np.asarray(~rated).tolist(),
             by_key(values, has_value),
             by_key((values - space.lows) / space.spans, has_value),
             by_key(raters, has_value),

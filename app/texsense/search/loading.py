@@ -103,7 +103,8 @@ def _load_changed(
     colours = np.full((MOST_DOMINANT, len(ids)), -1, np.int8)
     for found, vectors in features_of_textures(connection, COLOUR, changed_after(after)):
         colours[:, ids.searchsorted(found)] = dominant_colours(vectors).T
-    id_of_collection = dict(connection.execute(sa.select(*collections.c["name", "id"])).all())
+    named = sa.select(collections.c.name, collections.c.id)
+    id_of_collection: dict[str, int] = dict(connection.execute(named).all())
     described = revision, attributes, _predictors(connection, view), id_of_collection, code_of_label
     listing = ids, collection_ids, label_codes, colours
     return Space(*described, *listing, rough, margins, rated, pack(rough))

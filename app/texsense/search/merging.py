@@ -39,7 +39,9 @@ def merged(earlier: Space, changed: Space, deleted_ids: NDArray[np.int64]) -> Sp
         whole[..., changed_rows] = new
         return whole
 
-    arrays = {name: joined(getattr(earlier, name), getattr(changed, name)) for name in _PER_TEXTURE}
+    arrays: dict[str, Any] = {
+        name: joined(getattr(earlier, name), getattr(changed, name)) for name in _PER_TEXTURE
+    }
     rated = _joined_rated(
         earlier.rated._replace(rows=new_rows[earlier.rated.rows].astype(np.int64)),
         changed.rated._replace(rows=changed_rows[changed.rated.rows]),
@@ -51,4 +53,8 @@ def merged(earlier: Space, changed: Space, deleted_ids: NDArray[np.int64]) -> Sp
 def _joined_rated(old: Rated, new: Rated) -> Rated:
     kept = old.rows != VACANT
     places = old.rows[kept].searchsorted(new.rows)
-    return Rated._make(np.insert(o[kept], places, n, axis=0) for o, n in zip(old, new, strict=True))
+    return Rated(
+        np.insert(old.rows[kept], places, new.rows),
+        np.insert(old.means[kept], places, new.means, axis=0),
+        np.insert(old.raters[kept], places, new.raters, axis=0),
+    )

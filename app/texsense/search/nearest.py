@@ -46,4 +46,5 @@ def _distances(
     lows, spans = space.lows[columns], space.spans[columns]
     gaps = (targets - lows) / spans - (space.values_at(rows)[:, columns] - lows) / spans
     # Unlike sum(), this adds in one order whatever the array's shape, so twins always tie.
-    return np.sqrt((weights * gaps**2).cumsum(axis=1)[:, -1])
+    squares: NDArray[np.float64] = (weights * gaps**2).cumsum(axis=1)[:, -1]
+    return np.sqrt(squares)

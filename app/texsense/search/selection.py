@@ -47,4 +47,5 @@ def passes_filters(connection: sa.Connection, space: Space, query: Query) -> NDA
 def _is_among(codes: NDArray[np.integer], wanted: set[int]) -> NDArray[np.bool_]:
     if len(wanted) > _FEW:
         return np.isin(codes, list(wanted))
-    return reduce(np.logical_or, (codes == code for code in wanted))
+    matches: list[NDArray[np.bool_]] = [codes == code for code in wanted]
+    return reduce(np.logical_or, matches)

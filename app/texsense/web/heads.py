@@ -12,7 +12,7 @@ _ERROR = TooLarge(
     field="headers",
     mend="Send less in them. POST /retrieve takes long queries.",
 )
-_BODY = JSONResponse({"error": _ERROR.describe()}).body
+_BODY = bytes(JSONResponse({"error": _ERROR.describe()}).body)
 _REFUSAL = (
     b"HTTP/1.1 431 Request Header Fields Too Large\r\nconnection: close\r\n"
     b"content-type: application/json\r\ncontent-length: %d\r\n\r\n%b" % (len(_BODY), _BODY)

@@ -34,6 +34,7 @@ from texsense.vision.backbones.extractor import Extractor
 from texsense.vision.backbones.machine import usable_cores
 from texsense.vision.backbones.spec import BackboneSpec
 from texsense.vision.backbones.tuning import SMALLEST_TUNED_JOB, TUNING_IMAGES
+from texsense.vision.parts import ImageDescriptor
 
 IMAGES_PER_CHUNK = 48
 
@@ -132,7 +133,9 @@ def _describer(library: Library, order: dict[str, Any], leases: ExitStack) -> De
         case "fingerprint":
             return Fingerprinter()
         case "handcrafted":
-            return HandcraftedDescriber(TypeAdapter(AnyDescriptor).validate_python(order["part"]))
+            part = TypeAdapter(AnyDescriptor).validate_python(order["part"])
+            assert isinstance(part, ImageDescriptor)
+            return HandcraftedDescriber(part)
         case "shown":
             inner = _describer(library, order["describer"], leases)
             return Stimuli(order["size"], order["grey"], reason="").shown_to(inner)

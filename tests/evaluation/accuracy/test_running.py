@@ -15,7 +15,7 @@ from texsense.errors import Conflict, TooLarge
 from texsense.evaluation.accuracy import running
 from texsense.evaluation.accuracy.options import Options
 from texsense.evaluation.results import list_results
-from texsense.runtime.jobs.context import JobCancelled
+from texsense.runtime.jobs.endings import JobCancelled
 from texsense.runtime.jobs.records import get_job
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings

@@ -17,7 +17,7 @@ from texsense.errors import BadInput
 from texsense.evaluation.results import list_results
 from texsense.evaluation.retrieval import baselines, estimated
 from texsense.evaluation.retrieval.stored import get_record
-from texsense.runtime.jobs.context import JobCancelled
+from texsense.runtime.jobs.endings import JobCancelled
 from texsense.studies.creating import create_study
 from texsense.studies.design import Design
 from texsense.studies.dry_run import dry_run

@@ -11,8 +11,6 @@ from texsense.runtime.jobs.records import get_job, note_headway, update_job
 from texsense.runtime.library import Library
 from texsense.runtime.tables import jobs
 
-__all__ = ["JobCancelled", "JobContext"]
-
 T = TypeVar("T")
 
 _SECONDS_BETWEEN_REPORTS = 0.2

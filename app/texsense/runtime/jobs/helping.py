@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import Iterable, Sequence
 from concurrent.futures import CancelledError
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from texsense.runtime.jobs import system
@@ -78,7 +78,7 @@ class Helping:
         """None hands the chunk back. If the job's own process fails too, its error counts."""
         try:
             job = get_job(self._library, job_id)
-            task = Task(**order | {"function": self._functions[order["function"]]})
+            task = replace(Task(**order), function=self._functions[order["function"]])
             key = json.dumps([job_id, order, large, job.careful])
             with self._lock:
                 if job.finished or self._closed:
