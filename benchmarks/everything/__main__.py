@@ -1,8 +1,8 @@
 """Times every feature through each interface that offers it, with peak memory.
 
-python -m benchmarks.everything [--size small large] [--interface command http] [--seed 0]
+python -m benchmarks.everything [--size small large] [--interface command http pages]
 
-Each interface gets a library of its own, so neither profits from the other's caches.
+Each interface gets a library of its own, so none profits from another's caches.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from pathlib import Path
 
 from benchmarks.everything.features import Feature, features
 from benchmarks.everything.inputs import SIZES, Size, write_inputs
+from benchmarks.everything.pages import time_in_browser
 from benchmarks.measuring import Cost, cost_of, cost_of_command
 from tests.support import running_server
 from texsense.runtime.jobs.records import UNFINISHED
@@ -65,15 +66,19 @@ INTERFACES = {"command": by_command, "http": by_http}
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    every = [*INTERFACES, "pages"]
     parser.add_argument("--size", nargs="+", choices=SIZES, default=list(SIZES))
-    parser.add_argument("--interface", nargs="+", choices=INTERFACES, default=list(INTERFACES))
+    parser.add_argument("--interface", nargs="+", choices=every, default=every)
     parser.add_argument("--seed", type=int, default=0, help="Draws other inputs.")
     options = parser.parse_args()
     for size in options.size:
         with tempfile.TemporaryDirectory() as scratch:
             write_inputs(Path(scratch), SIZES[size], options.seed)
             for interface in options.interface:
-                print(f"\n{size}, {interface}")
+                print(f"\n{size}, {interface}", flush=True)
+                if interface == "pages":
+                    time_in_browser(Path(scratch), SIZES[size])
+                    continue
                 for name, cost in INTERFACES[interface](Path(scratch), SIZES[size]):
                     print(f"{name:28}{cost.seconds:9.3f} s{cost.megabytes:7.0f} MB", flush=True)
 

@@ -1,21 +1,14 @@
 """How soon each page is usable, and how soon the grid follows a slider, in Chromium.
 
-    TEXSENSE_TEST_DATA=... python -m benchmarks.pages_speed [--textures 10000] [--library DIR]
-
-Both are timed inside the page, up to the first frame that is drawn with the result. The library is
-made of small crops of DTD's photographs. `--library` keeps it, so that a second run starts at once.
+Both are timed inside the page, up to the first frame that is drawn with the result.
 """
 
-import argparse
 import shutil
-import tempfile
-from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
-from benchmarks.everything.inputs import SIZES, write_inputs
+from tests.browser.conftest import PROGRAMS
 from tests.browser.furnishing import furnish
 from tests.browser.studying import personal_link
 from tests.support import run_cli, running_server
@@ -127,28 +120,11 @@ def time_sliders(browser, server, moves):
         page.context.close()
 
 
-def measure(folder, textures, repeats, moves):
-    is_new = not (folder / "library").exists()
-    if is_new:
-        write_inputs(folder, replace(SIZES["small"], textures=textures), seed=0)
-        run_cli(folder / "library", "import", folder / "textures", "--link")
-    with running_server(folder / "library") as server, sync_playwright() as playwright:
-        if is_new:
-            furnish(server, "textures", rated=min(100, textures))
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        print(f"{server.client.get('/textures').json()['total']:,} textures\n")
-        time_pages(browser, server, repeats)
-        time_sliders(browser, server, moves)
-
-
-if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--textures", type=int, default=10_000)
-    parser.add_argument("--library", type=Path)
-    parser.add_argument("--repeats", type=int, default=3, help="Visits after the first.")
-    parser.add_argument("--moves", type=int, default=160, help="Steps of the drag.")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as temporary:
-        measure(
-            options.library or Path(temporary), options.textures, options.repeats, options.moves
-        )
+def time_in_browser(folder, size):
+    run_cli(folder / "by-pages", "import", folder / "textures", "--link")
+    with running_server(folder / "by-pages") as server, sync_playwright() as playwright:
+        furnish(server, "textures", rated=min(100, size.textures))
+        program = next(filter(None, map(shutil.which, PROGRAMS)))
+        browser = playwright.chromium.launch(executable_path=program)
+        time_pages(browser, server, repeats=3)
+        time_sliders(browser, server, moves=160)
