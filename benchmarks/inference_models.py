@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from texsense.vision.backbones.machine import usable_cores
 from texsense.vision.backbones.spec import BackboneSpec
 
 SPECS = {
@@ -70,17 +71,26 @@ class PlainTimm:
         import torch
 
         kind = self.device.partition(":")[0]
-        batch_size, half = (8, torch.bfloat16) if kind == "cpu" else (64, torch.float16)
+        half = torch.bfloat16 if kind == "cpu" else torch.float16
+        # A GPU would idle behind one decoder. On a CPU, decoders only take cores from the network.
+        loading = {"batch_size": 64, "num_workers": usable_cores(), "pin_memory": True}
+        batches = torch.utils.data.DataLoader(
+            files, collate_fn=self._read_batch, **({"batch_size": 8} if kind == "cpu" else loading)
+        )
         indices = [layer - 1 for layer in self.spec.layers]
         rows = []
         # Not inference_mode, under which autocast would cast the weights anew for each batch.
         with torch.no_grad(), torch.autocast(kind, half, enabled=autocast):
-            for start in range(0, len(files), batch_size):
-                images = np.stack([self._read(file) for file in files[start : start + batch_size]])
-                batch = torch.from_numpy(images).to(self.device).permute(0, 3, 1, 2)
+            for images in batches:
+                batch = images.to(self.device, non_blocking=True).permute(0, 3, 1, 2)
                 _, maps = self.model.forward_intermediates(batch, indices=indices)
-                rows.append(torch.cat([layer.float().mean((2, 3)) for layer in maps], 1).cpu())
-        return torch.cat(rows).numpy()
+                rows.append(torch.cat([layer.float().mean((2, 3)) for layer in maps], 1))
+        return torch.cat(rows).cpu().numpy()
+
+    def _read_batch(self, files):
+        import torch
+
+        return torch.from_numpy(np.stack([self._read(file) for file in files]))
 
     def _read(self, file):
         config, size = self.model.pretrained_cfg, self.spec.size

@@ -36,14 +36,15 @@ SECONDS_A_TURN = 3
 BASELINES = {"beitv2": "beitv2", "vit": "vit", "convnext": "convnext", "fast": "convnext"}
 
 
-def rates(contenders, files):
+def rates(contenders, files, device):
+    """A GPU gets every file, so that starting the decoders' processes counts for little."""
     counts, timings = {}, {name: [] for name in contenders}
     for name, run in contenders.items():
         run(files[:8])
         started = time.perf_counter()
         run(files[:8])
         batches = max(2, round(SECONDS_A_TURN / (time.perf_counter() - started)))
-        counts[name] = min(8 * batches, len(files))
+        counts[name] = min(8 * batches, len(files)) if device == "cpu" else len(files)
     for _ in range(ROUNDS):
         for name, run in contenders.items():
             started = time.perf_counter()
@@ -84,7 +85,7 @@ def report(name, device, cache, files, scratch):
 
     with backbone_pool(library.settings).lease(extractor):  # keeps it loaded between turns
         contenders = {"float32": theirs, "autocast": partial(theirs, autocast=True), "ours": ours}
-        eager, autocast, fast = rates(contenders, files)
+        eager, autocast, fast = rates(contenders, files, device)
     print(
         f"| {name} | {extractor.runtime} | {eager:.1f} | {autocast:.1f} | {fast:.1f} "
         f"| {fast / eager:.1f}x | {fast / autocast:.1f}x |",

@@ -65,11 +65,11 @@ def features(size) -> list[Feature]:
         Feature("thumbnail", None, "GET /textures/1/thumbnail"),
         Feature(
             "shortlist",
-            f"shortlist add brief {' '.join(map(str, kept))}",
+            f"shortlists add brief {' '.join(map(str, kept))}",
             "POST /shortlists",
             {"name": "brief", "textures": kept},
         ),
-        Feature("download a shortlist", "shortlist download brief", "GET /shortlists/1/download"),
+        Feature("download a shortlist", "shortlists download brief", "GET /shortlists/1/download"),
         Feature(
             "relabel", "textures relabel 1 --label other", "PATCH /textures/1", {"label": "other"}
         ),

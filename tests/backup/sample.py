@@ -10,6 +10,7 @@ from fastapi.testclient import TestClient
 from PIL import Image
 
 from tests.support import TOKEN, InlineJob, image_bytes, import_path
+from texsense.catalog.browse import relabel
 from texsense.catalog.shortlists import create_shortlist
 from texsense.classifiers.files import classify_paths
 from texsense.classifiers.recipes import Recipe
@@ -104,7 +105,8 @@ def build(library, sources):
     with library.database.read() as connection:
         assert connection.exec_driver_sql("SELECT count(*) FROM estimates").scalar()
     run(library, training.run_training, training.collection_request("grain", "swatches", RECIPE))
-    order = labelling.LabellingOrder(collection="others")
+    relabel(library, [4], None)
+    order = labelling.LabellingOrder(collection="swatches")
     run(library, labelling.run_labelling, labelling.labelling_request(library, order))
     for judges in ("held-out", "people"):
         asked = Options(

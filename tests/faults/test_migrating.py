@@ -23,7 +23,10 @@ def test_two_wait_behind_one_that_is_killed_halfway(new_settings, library, traps
     def start(name, *args):
         # With PostgreSQL each is as on a machine of its own, where no lock file helps.
         data_dir = tmp_path / name if settings.database_url else settings.data_dir
-        env = traps.env | {"TEXSENSE_DATABASE_URL": settings.database_url or ""}
+        env = traps.env | {
+            "TEXSENSE_DATABASE_URL": settings.database_url or "",
+            "TEXSENSE_STORAGE_URL": str(settings.data_dir / "files"),
+        }
         return start_cli(data_dir, *args, env=env, stdout=subprocess.PIPE)
 
     halfway = traps.arm("statement", "CREATE TABLE study_answers")

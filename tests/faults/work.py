@@ -57,7 +57,7 @@ def small_network():
 
 def enrol(client):
     """A participant's link."""
-    return Person(client, new_study(client)["link"], group="non-art").link
+    return Person(client, new_study(client)["open_link"], group="non-art").link
 
 
 def upload(client, name):

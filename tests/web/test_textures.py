@@ -20,7 +20,7 @@ def items(library, client, tmp_path):
     return {item["name"]: item for item in client.get("/textures").json()["items"]}
 
 
-def test_pictures_are_upright_and_downloads_keep_their_names(client, items):
+def test_pictures_are_upright_and_downloads_have_names_that_windows_takes(client, items):
     def size(url):
         return Image.open(BytesIO(client.get(url).content)).size
 
@@ -28,7 +28,7 @@ def test_pictures_are_upright_and_downloads_keep_their_names(client, items):
     assert size(items["turned.jpg"]["image_url"]) == (400, 800)
     answer = client.get(items[f"wood/{ODD_NAME}"]["download_url"])
     assert answer.content == image_bytes(0)
-    assert unquote(answer.headers["content-disposition"].split("''")[1]) == ODD_NAME
+    assert unquote(answer.headers["content-disposition"].split("''")[1]) == "a _b_; _é_ 100%.png"
 
 
 def test_listing_filters(client, items):
@@ -115,4 +115,4 @@ def test_uploads_in_batches_with_zips_and_equal_names(library):
         names = {item["name"] for item in client.get("/textures").json()["items"]}
     assert names == {"w/M", "image.png", "image (2).png", "stone/c.png"}
     assert [each["file"] for each in result["skipped"]] == ["bad.zip"]
-    assert list((library.settings.data_dir / "uploads").iterdir()) == []
+    assert library.store.keys_in("uploads") == []

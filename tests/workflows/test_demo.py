@@ -2,6 +2,7 @@ import pytest
 
 from tests.support import InlineJob, cli_json, running_server, wait_for
 from texsense.runtime.jobs.records import list_jobs
+from texsense.studies.dashboard import show_dashboard
 from texsense.workflows import demo
 
 
@@ -25,7 +26,7 @@ def test_the_demo_is_searchable_and_has_a_study(library, client, monkeypatch):
         assert min(values) < 3
         assert max(values) > 7
     (study,) = client.get("/studies").json()["items"]
-    board = client.get(f"/studies/{study['id']}/dashboard?simulated=true").json()
+    board = show_dashboard(library, study["id"], simulated=True).model_dump()
     assert [each["fraction"] for each in board["coverage"]] == [1, 1]
     assert [bool(each["flags"]) for each in board["participants"]] == [False] * 10 + [True] * 2
     query = "/retrieve?directionality=9&regularity=9&k=5"

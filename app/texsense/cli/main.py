@@ -43,7 +43,7 @@ for module in (
     doctor,
 ):
     app.add_typer(module.app)
-app.add_typer(shortlists.app, name="shortlist")
+app.add_typer(shortlists.app, name="shortlists")
 app.add_typer(studies.app, name="studies")
 app.add_typer(estimates.app, name="estimates")
 app.add_typer(jobs.app, name="jobs")

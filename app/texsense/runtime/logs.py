@@ -44,8 +44,6 @@ def start_logging(settings: Settings) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logging.getLogger("texsense").setLevel(settings.log_level.upper())
     logging.captureWarnings(True)
-    # Finding no handler, DBOS would add its own, which writes neither JSON nor short errors.
-    logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 
 def run_with_logging(main: Callable[..., None], pipe: Connection, settings: Settings) -> None:

@@ -60,7 +60,8 @@ function row(name, pictures) {
 }
 
 function picture({ name, thumbnail_url: src }, caption) {
-  const image = src ? el("img", { src, alt: name, title: name }) : el("span.gone", {}, "Deleted");
+  const alt = caption === name ? "" : name;
+  const image = src ? el("img", { src, alt, title: name }) : el("span.gone", {}, "Deleted");
   return el("li", {}, image, caption);
 }
 

@@ -4,14 +4,14 @@ import { el } from "./dom.js";
 import { onSubmit } from "./forms.js";
 
 export function askToSignIn() {
-  openDialog("prompt", "Sign in", signInForm());
+  openDialog("prompt", "Sign in", signInForm("h2"));
 }
 
-export function signInForm() {
+export function signInForm(heading = "h1") {
   const form = el(
     "form.stack",
     {},
-    el("h1", {}, "Sign in to Texsense"),
+    el(heading, {}, "Sign in to Texsense"),
     el(
       "p.muted",
       {},

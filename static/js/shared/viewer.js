@@ -95,7 +95,7 @@ function description(texture, { body, actions }, session) {
     ),
     el(
       "div.description-body.stack",
-      {},
+      { tabindex: 0, role: "region", "aria-label": "Values" }, // so that keys can scroll it
       !available &&
         notice(
           "warning",

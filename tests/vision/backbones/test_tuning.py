@@ -70,18 +70,20 @@ def test_conversion_is_paid_once_and_again_only_after_damage(new, tmp_path, monk
     waiting = new()
     assert waiting.runtime == "torch-float32"
     exact = waiting.embed(UNSEEN)
-    features = tuned(new()).embed(UNSEEN)
-    assert not np.array_equal(features, exact)
+    converted = tuned(new()).embed(UNSEEN)
     with monkeypatch.context() as patched:
         patched.setattr(conversion, "convert", fail(SystemExit("converted twice")))
-        np.testing.assert_array_equal(new().embed(UNSEEN), features)
+        features = new().embed(UNSEEN)
+        assert not np.array_equal(features, exact)
+        # A graph in float32 may round its last bit otherwise once it has been saved.
+        np.testing.assert_allclose(features, converted, atol=1e-6)
         np.testing.assert_array_equal(tuned(waiting).embed(UNSEEN), features)
 
     (weights,) = tmp_path.glob("runtimes/*/graph.bin")
     weights.write_bytes(bytes(weights.stat().st_size))
     damaged = new()
     np.testing.assert_array_equal(damaged.embed(UNSEEN), exact)
-    np.testing.assert_array_equal(tuned(damaged).embed(UNSEEN), features)
+    np.testing.assert_array_equal(tuned(damaged).embed(UNSEEN), converted)
 
 
 def test_answers_go_on_during_tuning(new):

@@ -1,5 +1,6 @@
 """DBOS's side of jobs: its database, the names that are kept there, and clearing it out."""
 
+import logging
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,9 @@ JOBS_VERSION = "2"
 
 _APPLICATION = "texsense"
 _SWEPT_AT_ONCE = 5000
+
+# Finding no handler, DBOS would add its own, which writes neither JSON nor short errors.
+logging.getLogger("dbos").addHandler(logging.NullHandler())
 
 
 def configure(library: Library, executor_id: str) -> None:
