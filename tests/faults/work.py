@@ -110,6 +110,7 @@ def assert_nothing_half_visible(library, client):
 
 def outcome(library, client):
     """Once the library has come to rest."""
+    result_of(client, accepted(client.post("/estimates/refit")))  # it would wait for the study
     wait_for(lambda: not (list_jobs(library, unfinished=True) or refresh_request(library)), 180)
     assert_nothing_half_visible(library, client)
     numbers = {}
