@@ -11,8 +11,10 @@ from threading import Thread
 import pytest
 
 from tests.s3 import ACCESS_KEY, SECRET_KEY
-from texsense.errors import TexsenseError, Unavailable
+from texsense.errors import TexsenseError
 from texsense.runtime import s3, windows
+from texsense.runtime.failures import StoreFailure, is_outage
+from texsense.runtime.jobs.endings import explained
 from texsense.runtime.settings import Settings, load_settings
 from texsense.runtime.store import FileStore
 
@@ -139,9 +141,10 @@ def test_long_listings_are_whole(bucket, monkeypatch):
 def test_a_wrong_setting_is_named(s3_server, monkeypatch, setting, value, cause):
     for name, given in (s3_server.settings() | {setting: value}).items():
         monkeypatch.setenv(f"TEXSENSE_{name.upper()}", given)
-    with pytest.raises(TexsenseError, match=cause) as raised:
+    with pytest.raises((TexsenseError, StoreFailure), match=cause) as raised:
         s3.S3Store(load_settings()).keys_in("libraries")
-    assert raised.value.field == f"TEXSENSE_{setting.upper()}"
+    assert not is_outage(raised.value)
+    assert explained(raised.value).field == f"TEXSENSE_{setting.upper()}"
     assert "key-for-tests" not in str(raised.value)
     assert raised.value.__cause__ is None
 
@@ -156,9 +159,10 @@ def test_a_server_that_fails_is_no_lost_file(s3_server, monkeypatch, status):
     monkeypatch.setitem(s3._CLIENT_CONFIG, "retries", {"total_max_attempts": 1})
     with answering(status) as endpoint:
         store = s3.S3Store(Settings(**s3_server.settings() | {"s3_endpoint": endpoint}))
-        with pytest.raises(Unavailable) as raised:
+        with pytest.raises(StoreFailure) as raised:
             store.keys_in("libraries") if status == 404 else store.read("file")
-    assert raised.value.field == "TEXSENSE_S3_ENDPOINT"
+    assert explained(raised.value).field == "TEXSENSE_S3_ENDPOINT"
+    assert is_outage(raised.value) == (status is None)
 
 
 @contextmanager

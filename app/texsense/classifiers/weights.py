@@ -43,8 +43,9 @@ def without_pickle(library: Library, key: str) -> str:
     import safetensors.torch
     import timm
 
+    file = weights_path(library, key)
     try:
-        state = timm.models.load_state_dict(str(weights_path(library, key)), weights_only=True)
+        state = timm.models.load_state_dict(str(file), weights_only=True)
         content = safetensors.torch.save({name: state[name].clone().contiguous() for name in state})
     except Exception as error:  # Parsers meet bad bytes with exceptions of every class.
         raise BadInput(

@@ -1,4 +1,4 @@
-"""Failures of the disk and the database, which are no fault of the input or of Texsense."""
+"""Failures of the disk, the database and the store: no fault of the input or of Texsense."""
 
 import errno
 
@@ -23,6 +23,17 @@ _POSTGRES_FULL = "53100"
 _POSTGRES_AWAY = ("08", "25P03", "40", "53300", "57P")
 
 
+class StoreFailure(Exception):
+    """No TexsenseError, which work on many files takes for the fault of one, and skips it."""
+
+    def __init__(self, error: Unavailable, may_pass: bool) -> None:
+        super().__init__(error, may_pass)
+        self.error, self.may_pass = error, may_pass
+
+    def __str__(self) -> str:
+        return str(self.error)
+
+
 def is_disk_full(error: BaseException | None) -> bool:
     """Looks through the errors that were raised from it, too."""
     return error is not None and (
@@ -34,7 +45,9 @@ def is_disk_full(error: BaseException | None) -> bool:
 
 
 def is_outage(error: BaseException) -> bool:
-    """The database is restarting, out of reach or busy, so the same work may succeed later."""
+    """The database or the store is out of reach or busy, so the same work may succeed later."""
+    if isinstance(error, StoreFailure):
+        return error.may_pass
     if not isinstance(error, DATABASE_FAILURES):
         return False
     if name := _sqlite_name(error):
@@ -50,6 +63,8 @@ def first_line(error: BaseException) -> str:
 
 def explain_failure(error: BaseException) -> TexsenseError | None:
     """None for any other error."""
+    if isinstance(error, StoreFailure):
+        return error.error
     if is_disk_full(error):
         return Unavailable("The disk is full.", mend="Try again once there is room.")
     if is_outage(error):

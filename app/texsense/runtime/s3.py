@@ -16,6 +16,7 @@ from botocore.parsers import ResponseParserError
 from s3fs import S3FileSystem
 
 from texsense.errors import BadInput, Unavailable
+from texsense.runtime.failures import StoreFailure
 from texsense.runtime.settings import Settings
 from texsense.runtime.store import FileStore
 from texsense.runtime.windows import BLOCK, open_window
@@ -45,6 +46,8 @@ _REFUSALS = {
     "AuthorizationHeaderMalformed": ("S3_REGION", "The S3 bucket is in another region."),
     "PermanentRedirect": ("S3_REGION", "The S3 bucket is in another region."),
 }
+# No answer, a busy server, or a proxy that has none behind it.
+_AWAY = (None, "SlowDown", "ServiceUnavailable", "RequestTimeout", "502", "503", "504")
 
 
 class S3Store(FileStore):
@@ -105,7 +108,7 @@ class S3Store(FileStore):
             ]
             call("complete_multipart_upload", MultipartUpload={"Parts": sent})
         except BaseException:
-            with suppress(Unavailable):
+            with suppress(StoreFailure):
                 call("abort_multipart_upload")
             raise
 
@@ -194,7 +197,8 @@ def _explained(*, may_be_absent: bool = True) -> Iterator[None]:
             raise FileNotFoundError("There is no such file in the store") from None
         if code == "InvalidRange":
             raise EOFError from None
-        raise _failure(error, code) from None
+        may_pass = code in _AWAY and not isinstance(error, NoCredentialsError)
+        raise StoreFailure(_failure(error, code), may_pass) from None
 
 
 def _failure(error: Exception, code: str | None) -> Unavailable:

@@ -12,6 +12,7 @@ from starlette.exceptions import HTTPException
 from texsense.errors import BadInput, TexsenseError, Unavailable
 from texsense.runtime.failures import (
     DATABASE_FAILURES,
+    StoreFailure,
     explain_failure,
     first_line,
     is_disk_full,
@@ -62,10 +63,10 @@ def install_error_handlers(app: FastAPI) -> None:
             return _disk_full_answer()
         if (known := explain_failure(error)) is None:
             raise error
-        logger.warning("The database is out of reach: %s", first_line(error))
+        logger.warning("The database or the store failed: %s", first_line(error))
         return _answer(known, known.status)
 
-    for failure in (*DATABASE_FAILURES, sa.exc.DatabaseError, OSError):
+    for failure in (*DATABASE_FAILURES, sa.exc.DatabaseError, OSError, StoreFailure):
         app.add_exception_handler(failure, storage_failed)
 
 

@@ -11,7 +11,7 @@ from typing import NoReturn
 from texsense.catalog.uploads import discard_abandoned
 from texsense.errors import TexsenseError
 from texsense.runtime.database import current_revision
-from texsense.runtime.failures import DATABASE_FAILURES, first_line
+from texsense.runtime.failures import DATABASE_FAILURES, StoreFailure, first_line
 from texsense.runtime.library import Library
 
 _TIDY_SECONDS = 3600
@@ -45,6 +45,6 @@ def _repeat(chore: Callable[[], None], seconds: float) -> NoReturn:
     while True:
         try:
             chore()
-        except (TexsenseError, OSError, *DATABASE_FAILURES) as error:
+        except (TexsenseError, OSError, StoreFailure, *DATABASE_FAILURES) as error:
             logger.warning("Upkeep will be tried again: %s", first_line(error))
         time.sleep(seconds)

@@ -11,7 +11,7 @@ from contextlib import suppress
 from typing import Any, BinaryIO
 
 from texsense.errors import TexsenseError
-from texsense.runtime.jobs.endings import Interrupted, explained, will_resume
+from texsense.runtime.jobs.endings import explained, interruption, will_resume
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
 
@@ -90,7 +90,8 @@ def _answer(questions: BinaryIO, answers: BinaryIO) -> None:
             answer = list(work(library, items)) if items else []
         except Exception as error:
             cause = error.__cause__ or error  # a library that can't be opened names the outage
-            answer = Interrupted() if will_resume(error) or will_resume(cause) else explained(error)
+            passes = will_resume(error) or will_resume(cause)
+            answer = interruption(error) if passes else explained(error)
         pickle.dump(answer, answers)
         answers.flush()
         items = pickle.load(questions)

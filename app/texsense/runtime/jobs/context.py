@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from texsense.runtime.failures import is_outage
-from texsense.runtime.jobs.endings import Interrupted, JobCancelled
+from texsense.runtime.jobs.endings import Interrupted, JobCancelled, interruption
 from texsense.runtime.jobs.records import get_job, note_headway, update_job
 from texsense.runtime.library import Library
 from texsense.runtime.tables import jobs
@@ -57,7 +57,7 @@ class JobContext:
                 note_headway(self._library, self.id)
             except Exception as error:
                 if is_outage(error) or self._stopping.is_set():
-                    raise Interrupted from error
+                    raise interruption(error) from error
                 raise
             return result
 

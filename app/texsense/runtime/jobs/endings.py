@@ -3,7 +3,7 @@
 import logging
 
 from texsense.errors import TexsenseError
-from texsense.runtime.failures import explain_failure, is_outage
+from texsense.runtime.failures import StoreFailure, explain_failure, is_outage
 
 logger = logging.getLogger(__name__)
 
@@ -14,6 +14,12 @@ class JobCancelled(Exception):
 
 class Interrupted(BaseException):
     """The job will go on later or elsewhere. DBOS would record an Exception as its outcome."""
+
+
+def interruption(error: BaseException) -> Interrupted:
+    if isinstance(error, StoreFailure):  # a database's outage is logged by the heartbeat
+        logger.warning("A job waits for the file store. %s", error)
+    return Interrupted()
 
 
 def will_resume(error: BaseException) -> bool:

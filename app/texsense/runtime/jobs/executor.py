@@ -17,7 +17,7 @@ from texsense.runtime.failures import DATABASE_FAILURES, first_line, is_outage
 from texsense.runtime.jobs import presence, system
 from texsense.runtime.jobs.claiming import Chooser, JobKind, claim, release_all
 from texsense.runtime.jobs.context import JobContext
-from texsense.runtime.jobs.endings import Interrupted, JobCancelled, explained
+from texsense.runtime.jobs.endings import Interrupted, JobCancelled, explained, interruption
 from texsense.runtime.jobs.helping import Helping
 from texsense.runtime.jobs.lanes import ChunkFunction
 from texsense.runtime.jobs.places import require_seen
@@ -158,7 +158,7 @@ class Executor:
             pass
         except Exception as error:
             if is_outage(error) or self._stopping.is_set():
-                raise Interrupted from error
+                raise interruption(error) from error
             self._end(context, error)
         finally:
             self._let_go(job_id)
