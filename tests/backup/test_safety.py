@@ -169,21 +169,19 @@ def test_unsound_backups_change_nothing(original, empty, tmp_path):
 
 def test_a_backup_of_the_wrong_place_never_replaces_a_good_one(original, empty, tmp_path):
     good = Path(shutil.copy(original.backup, tmp_path))
-    with pytest.raises(Conflict, match="was kept"):
-        back_up(empty, good, replace=True)
+    Path(back_up(empty, good, replace=True).kept).replace(good)
     restore(empty, good)
     storeless = Library(empty.settings.model_copy(update={"storage_url": str(tmp_path / "none")}))
     with pytest.raises(Conflict, match="store is not the one"):
         back_up(storeless, good, replace=True)
     storeless.accept_store()
-    with pytest.raises(Conflict, match="was kept"):
-        back_up(storeless, good, replace=True)
+    Path(back_up(storeless, good, replace=True).kept).replace(good)
     storeless.close()
     assert good.read_bytes() == original.backup.read_bytes()
     assert back_up(empty, good, replace=True).rows["textures"] == 18
 
 
-def test_a_backup_that_holds_what_the_library_has_lost_is_never_replaced(empty, tmp_path):
+def test_a_backup_that_holds_what_the_library_has_lost_is_set_aside(empty, tmp_path):
     folder = sample.write_small(tmp_path / "linked", ["rated.png", "plain.png", "later.png"])
     import_path(empty, folder, link=True)
     ids = {texture.name: texture.id for texture in list_textures(empty)[1]}
@@ -191,13 +189,13 @@ def test_a_backup_that_holds_what_the_library_has_lost_is_never_replaced(empty, 
     good = Path(back_up(empty, tmp_path / "b.tar").file)
     rate(empty, [("art", "r1", ids["later.png"], "contrast", 5)])
     (folder / "later.png").unlink()  # which the earlier backup lacks as well
-    assert back_up(empty, good, replace=True).missing.count == 1
+    made = back_up(empty, good, replace=True)
+    assert (made.missing.count, made.kept) == (1, None)
     earlier = good.read_bytes()
     shutil.rmtree(folder)
-    with pytest.raises(Conflict, match=r"was kept.*rated\.png"):
-        back_up(empty, good, replace=True)
-    assert good.read_bytes() == earlier
-    assert back_up(empty, tmp_path / "other.tar").missing.count == 2
+    made = back_up(empty, good, replace=True)
+    assert (made.missing.count, Path(made.kept).read_bytes()) == (2, earlier)
+    assert back_up(empty, good, replace=True).kept is None
 
 
 def test_a_failed_backup_leaves_the_earlier_one(empty, tmp_path, monkeypatch):

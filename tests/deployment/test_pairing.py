@@ -45,7 +45,22 @@ def test_a_library_from_before_marks_takes_only_a_store_with_files(library, tmp_
     with library.database.write() as connection:
         connection.execute(sa.delete(file_store))
     assert not is_accepted(library, tmp_path / "empty")
+    write_images(tmp_path / "another/originals/00", ["b.png"])
+    assert not is_accepted(library, tmp_path / "another")
     assert is_accepted(library, files)
+
+
+def test_a_new_database_takes_a_store_in_use_only_by_a_restore(library, tmp_path):
+    first = Library(Settings(data_dir=tmp_path / "first"))
+    import_path(first, write_images(tmp_path / "mine", ["a.png"]))
+    back_up(first, tmp_path / "b.tar")
+    first.close()
+    files = tmp_path / "first/files"
+    assert not is_accepted(library, files)
+    moved = Library(library.settings.model_copy(update={"storage_url": str(files)}))
+    restore(moved, tmp_path / "b.tar")
+    assert read_main_file(moved, 1) == image_bytes(0)
+    moved.close()
 
 
 def test_after_its_store_is_lost_a_library_goes_on_when_asked(tmp_path):

@@ -36,6 +36,8 @@ def backup(
     library = open_library()
     made = back_up(library, file, replace=replace, progress=_by_tenths())
     _report(made, f"Saved {made.file}", as_json)
+    if made.kept:
+        remark(f"Warning: the earlier backup holds files that this one lacks. It is {made.kept}.")
     if not (made.rows["textures"] or made.rows["models"]):
         remark(f"Warning: the library in {library.settings.data_dir} has no textures or models.")
 

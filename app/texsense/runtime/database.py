@@ -137,4 +137,5 @@ def _configure_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
 
 def _configure_postgres(connection: Any, _record: Any) -> None:
     connection.execute(_SERVERS_PATIENCE)
+    connection.execute("SET cursor_tuple_fraction = 1")  # every cursor is read to its end
     connection.commit()

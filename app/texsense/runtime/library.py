@@ -45,11 +45,11 @@ class Library:
         """The first use of a library's store writes a row, so it can't be inside a write."""
         _ = self.store
 
-    def accept_store(self) -> None:
+    def accept_store(self, *, only_if_first: bool = False) -> None:
         """Makes the store that the settings name this database's, whatever it holds."""
         from texsense.runtime.pairing import pair
 
-        pair(self.database, self._open_store())
+        pair(self.database, self._open_store(), replace=not only_if_first)
 
     def close(self) -> None:
         self.database.engine.dispose()

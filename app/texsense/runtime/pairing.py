@@ -11,29 +11,28 @@ from texsense.runtime.tables import file_store
 
 # A folder, since a library that moves to another database may keep its store.
 _MARKS = "libraries"
-# For a library that has no mark yet: a folder of the store, and the rows that need it.
-_NEEDS = {
-    "originals": "SELECT 1 FROM texture_files WHERE NOT linked LIMIT 1",
-    "models": "SELECT 1 FROM model_versions LIMIT 1",
-}
+_SOME_DIGESTS = sa.text("SELECT digest FROM texture_files WHERE NOT linked LIMIT 20")
+_ANY_MODEL = sa.text("SELECT 1 FROM model_versions LIMIT 1")
 
 
 def check_pair(database: Database, store: FileStore) -> None:
     """The first store that a database uses is its store from then on."""
-    mark = _mark_of(database)
-    if mark is None and _could_be_its_store(database, store):
-        mark = pair(database, store, replace=False)
+    if mark_of(database) is None and _could_be_its_store(database, store):
+        pair(database, store, replace=False)
+    mark = mark_of(database)
     if f"{_MARKS}/{mark}" not in store.keys_in(_MARKS):
         raise Conflict(
             "The file store is not the one that holds this database's files.",
             field="TEXSENSE_STORAGE_URL",
-            mend="Give every process the same TEXSENSE_STORAGE_URL, or connect its drive. If the "
-            "files are lost for good, `texsense doctor --accept-store` goes on with this store.",
+            mend="Give every process the same TEXSENSE_DATABASE_URL and TEXSENSE_STORAGE_URL, or "
+            "connect the store's drive. If the right store or database is lost for good, "
+            "`texsense doctor --accept-store` goes on with these two.",
         )
 
 
-def pair(database: Database, store: FileStore, *, replace: bool = True) -> str | None:
-    """Returns the database's mark."""
+def pair(database: Database, store: FileStore, *, replace: bool) -> None:
+    if not replace and mark_of(database):
+        return
     store.keys_in(_MARKS)  # fails for a misspelt bucket, which some servers would make at a write
     own = uuid.uuid4().hex
     store.write(f"{_MARKS}/{own}", b"Texsense knows its file store by this file's name.\n")
@@ -41,18 +40,22 @@ def pair(database: Database, store: FileStore, *, replace: bool = True) -> str |
         if replace:
             connection.execute(sa.delete(file_store))
         connection.execute(insert_or_ignore(connection, file_store).values(slot=1, mark=own))
-    if (mark := _mark_of(database)) != own:  # another process was quicker
+    if mark_of(database) != own:  # another process was quicker
         store.delete(f"{_MARKS}/{own}")
-    return mark
 
 
-def _mark_of(database: Database) -> str | None:
+def mark_of(database: Database) -> str | None:
     with database.glance() as connection:
         mark: str | None = connection.scalar(sa.select(file_store.c.mark))
     return mark
 
 
 def _could_be_its_store(database: Database, store: FileStore) -> bool:
+    """In another library's store, deleting a texture could delete that library's original."""
     with database.read() as connection:
-        needed = [folder for folder, rows in _NEEDS.items() if connection.scalar(sa.text(rows))]
-    return all(map(store.has_folder, needed))
+        digests, has_models = connection.scalars(_SOME_DIGESTS).all(), connection.scalar(_ANY_MODEL)
+    if digests:
+        return any(store.exists(f"originals/{digest[:2]}/{digest}") for digest in digests)
+    if store.keys_in(_MARKS) and any(map(store.has_folder, ("originals", "models"))):
+        return False
+    return not has_models or store.has_folder("models")

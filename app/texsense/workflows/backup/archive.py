@@ -124,6 +124,7 @@ def read_members(file: IO[bytes], scratch: Path | None = None) -> Iterator[Membe
                 return
             yield (member := Member(name, stream))
             found.write(_checksum_line(member.finish(), name))
+            found.flush()  # or a full disk would fail again, unheard, when the reader is dropped
     raise damaged("it is cut short, or a part of it can't be read")
 
 

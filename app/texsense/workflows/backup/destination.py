@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import IO
 
 from texsense.errors import BadInput, Conflict
+from texsense.runtime.library import Library
+from texsense.runtime.pairing import mark_of
 from texsense.workflows.backup.archive import is_backup
 
 
@@ -20,10 +22,11 @@ def choose_path(path: Path) -> Path:
 
 
 @contextmanager
-def published(path: Path, data_dir: Path, *, replace: bool) -> Iterator[IO[bytes]]:
+def published(path: Path, library: Library, *, replace: bool) -> Iterator[IO[bytes]]:
     """A draft is named for its library, since others may be writing theirs in the same folder."""
     _check_free(path, replace)
-    prefix = f"texsense-{zlib.crc32(bytes(data_dir)):08x}-"
+    own = f"{mark_of(library.database)}{library.settings.data_dir}"
+    prefix = f"texsense-{zlib.crc32(os.fsencode(own)):08x}-"
     for left in path.parent.glob(f"{prefix}*.partial"):  # by a kill
         left.unlink()
     try:
@@ -48,6 +51,11 @@ def published(path: Path, data_dir: Path, *, replace: bool) -> Iterator[IO[bytes
             os.fsync(folder)
         finally:
             os.close(folder)
+
+
+def set_aside(path: Path) -> Path:
+    kept = f"{path.stem}-kept-{datetime.now():%Y-%m-%d-%H%M%S-%f}{path.suffix}"
+    return path.rename(path.with_name(kept))
 
 
 def _check_free(path: Path, replace: bool) -> None:

@@ -52,6 +52,11 @@ class Backup(Header, Contents):
     bytes: int
 
 
+class Saved(Backup):
+    # Where the earlier backup went, if it holds files that this one lacks.
+    kept: str | None
+
+
 class Restored(Backup):
     stopped_jobs: list[str]
     linked_out_of_reach: Listing

@@ -11,8 +11,8 @@ from typing import IO, cast
 
 import sqlalchemy as sa
 
-from texsense.errors import Unavailable
 from texsense.features.descriptors import IndexedDescriptor, descriptors
+from texsense.runtime.failures import StoreFailure
 from texsense.runtime.library import Library
 from texsense.runtime.tables import library_state
 from texsense.workflows.backup.archive import FILES, check_name
@@ -43,6 +43,7 @@ def restore(
         if not replace:
             with library.database.read() as connection:
                 require_empty(connection)
+        library.accept_store(only_if_first=True)  # a library that moves may keep its store
         library.check_store()
         heard_at = await_silence(library)
         backup = check(file, progress, unpack_to=scratch / "library.sqlite")
@@ -102,5 +103,5 @@ def _sweep(library: Library, notes: sqlite3.Connection) -> None:
             spare = notes.execute("SELECT key FROM spare")
             while rows := spare.fetchmany(_DELETED_AT_ONCE):
                 library.store.delete_all(key for (key,) in rows)
-    except (OSError, sqlite3.Error, sa.exc.DBAPIError, Unavailable) as error:
+    except (OSError, sqlite3.Error, sa.exc.DBAPIError, StoreFailure) as error:
         logger.warning("Files that nothing uses were left in the store: %s", error)

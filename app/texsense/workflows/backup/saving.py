@@ -11,22 +11,22 @@ import sqlalchemy as sa
 
 from texsense.catalog.files import original_key
 from texsense.catalog.tables import texture_files
-from texsense.errors import Conflict, Unavailable
+from texsense.errors import Unavailable
 from texsense.features.descriptors import IndexedDescriptor, descriptors
 from texsense.runtime.library import Library
 from texsense.runtime.migrate import known_schemas
 from texsense.runtime.store import chunks_in
 from texsense.workflows.backup import archive as names
 from texsense.workflows.backup.archive import Writer, keys_in
-from texsense.workflows.backup.destination import choose_path, published
+from texsense.workflows.backup.destination import choose_path, published, set_aside
 from texsense.workflows.backup.gathering import Gatherer
 from texsense.workflows.backup.records import (
     FORMAT,
-    Backup,
     Contents,
     Header,
     Listing,
     Progress,
+    Saved,
     unreported,
 )
 from texsense.workflows.backup.references import TAKEN_IN, linked_paths, streamed
@@ -38,14 +38,14 @@ _MOST_TRIES = 50
 
 def back_up(
     library: Library, path: Path, *, replace: bool = False, progress: Progress = unreported
-) -> Backup:
+) -> Saved:
     library.check_store()
     path = choose_path(path)
     header = Header(format=FORMAT, release=version("texsense"), schema_version=known_schemas()[-1])
     with (
         explained("No backup was made"),
         scratch_folder(library) as scratch,
-        published(path, library.settings.data_dir, replace=replace) as file,
+        published(path, library, replace=replace) as file,
         TemporaryFile(dir=scratch) as checksums,
         notebook(scratch) as notes,
     ):
@@ -57,7 +57,6 @@ def back_up(
             _unlink_taken_in(copy, gatherer)
             linked = _add_list(archive, names.LINKED, linked_paths(copy))
         missing = _add_list(archive, names.MISSING, gatherer.missing())
-        _check_no_loss(path, gatherer, missing, library)
         progress("Compressing the tables", 0, 0)
         archive.add(names.DATABASE, _gzipped(scratch / "library.sqlite"))
         contents = Contents(
@@ -70,7 +69,9 @@ def back_up(
         )
         archive.add(names.CONTENTS, [contents.model_dump_json(indent=2).encode()])
         archive.finish()
-    return Backup(**dict(header), **dict(contents), file=str(path), bytes=path.stat().st_size)
+        kept = str(set_aside(path)) if _holds_what_is_lost(path, gatherer, missing) else None
+    size = path.stat().st_size
+    return Saved(**dict(header), **dict(contents), file=str(path), bytes=size, kept=kept)
 
 
 def _copy_one_moment(
@@ -92,24 +93,11 @@ def _copy_one_moment(
     )
 
 
-def _check_no_loss(earlier: Path, gatherer: Gatherer, missing: Listing, library: Library) -> None:
+def _holds_what_is_lost(earlier: Path, gatherer: Gatherer, missing: Listing) -> bool:
     """A scheduled backup would replace the earlier one just when that is needed."""
-    if not gatherer.count and any(keys_in(earlier)):
-        raise Conflict(
-            f"{earlier} was kept: it holds files, and the library in "
-            f"{library.settings.data_dir} gave none.",
-            field="file",
-            mend="Check TEXSENSE_DATA_DIR, TEXSENSE_DATABASE_URL and TEXSENSE_STORAGE_URL, "
-            "or give another path.",
-        )
-    lost = filter(None, map(gatherer.name_if_missing, keys_in(earlier)))
-    if missing.count and (name := next(lost, None)):
-        raise Conflict(
-            f"{earlier} was kept: it holds a file that is now lost, changed or out of reach "
-            f"({name}).",
-            field="file",
-            mend="Bring that file back, or give another path.",
-        )
+    if not gatherer.count:  # as from the wrong data folder
+        return any(keys_in(earlier))
+    return bool(missing.count) and any(map(gatherer.name_if_missing, keys_in(earlier)))
 
 
 def _unlink_taken_in(copy: sa.Connection, gatherer: Gatherer) -> None:
