@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from texsense.ratings.statistics.effects import explained_by_images
 from texsense.ratings.statistics.records import SetConcordance
@@ -37,7 +37,7 @@ def kendall(votes: Votes, set_of: pd.Series | None = None) -> dict[str, Any]:
         "kendall_w": np.average([each.w or 0 for each in defined], weights=sizes),
         "kendall_chi2": chi2,
         "kendall_df": df,
-        "kendall_p": stats.chi2.sf(chi2, df),
+        "kendall_p": special.chdtrc(df, chi2),
         "kendall_votes": sum(each.raters * each.textures for each in defined),
         "sets": sets,
     }
@@ -59,7 +59,7 @@ def generalized_kendall(votes: Votes) -> dict[str, float]:
     chi2, df = explained_by_images(votes.only(kept), centred[kept], variances)
     return {
         "generalized_w": between.sum() / squares.sum(),
-        "generalized_p": stats.chi2.sf(chi2, df),
+        "generalized_p": special.chdtrc(df, max(chi2, 0)),
     }
 
 
@@ -88,11 +88,11 @@ def _full_tables(votes: Votes, labels: Ints) -> Iterator[tuple[int, Floats]]:
 
 def _concordance(label: int, table: Floats) -> SetConcordance:
     raters, images = table.shape
-    centred = stats.rankdata(table, axis=1) - (images + 1) / 2
+    centred = pd.DataFrame(table).rank(axis=1).to_numpy() - (images + 1) / 2
     w = chi2 = p = None
     # Dividing by the ranks' own sum of squares is the correction for ties.
     if squares := np.square(centred).sum():
         w = np.square(centred.sum(0)).sum() / (raters * squares)
         chi2 = raters * (images - 1) * w
-        p = stats.chi2.sf(chi2, images - 1)
+        p = special.chdtrc(images - 1, chi2)
     return SetConcordance(set=label, raters=raters, textures=images, w=w, chi2=chi2, p=p)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from texsense.ratings.counting import votes_of
 from texsense.ratings.statistics.multiplicity import correct_by_holm
@@ -26,9 +26,9 @@ def correlate_attributes(answers: pd.DataFrame, keys: Sequence[str]) -> list[Cor
         table.corr(method, _FEWEST_IMAGES).to_numpy()[pairs] for method in ("pearson", "spearman")
     )
     n = counts.clip(min=_FEWEST_IMAGES)
-    p = 2 * stats.beta.cdf((1 - np.abs(r)) / 2, n / 2 - 1, n / 2 - 1)
+    p = 2 * special.betainc(n / 2 - 1, n / 2 - 1, (1 - np.abs(r)) / 2)
     with np.errstate(divide="ignore"):  # Fisher's z of a perfect correlation
-        ends = np.tanh(np.arctanh(r) + np.outer([-1, 1], stats.norm.isf(0.025) / np.sqrt(n - 3)))
+        ends = np.tanh(np.arctanh(r) + np.outer([-1, 1], special.ndtri(0.975) / np.sqrt(n - 3)))
     found = []
     figures: dict[str, Any]
     for i, (a, b) in enumerate(np.transpose(pairs).tolist()):

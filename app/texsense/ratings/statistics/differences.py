@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from texsense.ratings.statistics.effects import analyse_variance, satterthwaite
 from texsense.ratings.statistics.multiplicity import correct_by_holm
@@ -52,13 +52,13 @@ def difference(first: Votes, second: Votes) -> dict[str, Any]:
         error, df = _standard_error(first, second)
     except Undefined as reason:
         return found | {"undefined": str(reason)}
-    t, margin = found["difference"] / error, stats.t.isf(0.025, df) * error
+    t, margin = found["difference"] / error, special.stdtrit(df, 0.975) * error
     return found | {
         "standard_error": error,
         "interval": (found["difference"] - margin, found["difference"] + margin),
         "t": t,
         "df": df,
-        "p": 2 * stats.t.sf(abs(t), df),
+        "p": 2 * special.stdtr(df, -abs(t)),
     }
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import special
 
 from texsense.ratings.statistics.effects import analyse_variance, satterthwaite
 from texsense.ratings.statistics.votes import NO_VARIANCE, Floats, Undefined, Votes
@@ -33,9 +33,9 @@ def intraclass(votes: Votes) -> dict[str, Any]:
             (share * raters.value, raters.df),
             ((1 + share * (raters.replicates - 1)) * error.value, error.df),
         )
-        ends = [single(images.value / f) for f in stats.f.isf([0.025, 0.975], images.df, df)]
+        ends = [single(images.value / f) for f in special.fdtri(images.df, df, [0.975, 0.025])]
     found: dict[str, Any] = {"icc": icc, "icc_interval": None if np.isnan(ends).any() else ends}
-    mean, *mean_ends = spearman_brown(np.array([icc, *ends]), stats.hmean(votes.per_image))
+    mean, *mean_ends = spearman_brown(np.array([icc, *ends]), 1 / np.mean(1 / votes.per_image))
     if np.isnan(mean):
         return found | {"undefined": {"icc_mean": "Raters agree far less than by chance."}}
     interval = None if np.isnan(mean_ends).any() else mean_ends
