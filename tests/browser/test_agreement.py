@@ -21,10 +21,17 @@ def test_a_researcher_reads_excludes_freezes_and_downloads(page, library_folder,
     expect(page.get_by_label("Study")).to_have_value(STUDY)
     expect(page.locator("#differences thead")).to_contain_text("Art less Non-art")
     expect(page.locator("#correlations")).to_contain_text("It needs 4 images")
+    expect(page.locator("#correlations tbody tr").first.locator("td")).to_have_count(1)
 
     page.get_by_label("New snapshot's name").fill("v1")
     page.keyboard.press("Enter")
     expect(page.locator("#snapshots")).to_contain_text("4 raters")
+    expect(page.locator("#held")).to_contain_text("the snapshot v1")
+    for link in ("#report", "#export"):
+        assert "snapshot=v1" in page.locator(link).get_attribute("href")
+    page.get_by_role("combobox", name="Data").select_option("")
+    expect(page.locator("#raters")).to_contain_text("A dash under Repeat r")
+    expect(page.locator("#raters")).not_to_contain_text("undefined")
     page.get_by_role("button", name="Exclude r2").click()
     page.get_by_label("Reason").fill("Asleep")
     page.keyboard.press("Enter")

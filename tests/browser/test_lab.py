@@ -141,6 +141,11 @@ def test_the_dashboard_follows_people_and_excludes_and_withdraws_them(page, serv
     expect(page.get_by_role("region", name="Coverage")).to_contain_text("20% of the target")
 
     button(careless, "Exclude").click()
+    assert "Too fast" in page.get_by_label("Reason").input_value()
+    page.keyboard.type("Asleep")
+    with page.expect_request("**/exclusion") as sent:
+        page.keyboard.press("Enter")
+    assert sent.value.post_data_json == {"reason": "Asleep"}
     expect(button(careless, "Include")).to_be_focused()
     assert excluded() == [False, True]
     button(careless, "Include").click()

@@ -12,7 +12,7 @@ export function correlationMatrix({ attributes, items }) {
   const headings = ["Attribute", ...attributes.slice(0, -1).map(({ name }) => name)];
   const reasons = new Set(items.map((item) => item.undefined).filter(Boolean));
   return [
-    table("Correlations", headings, attributes.map(line), ".matrix"),
+    table("Correlations", headings, attributes.slice(1).map(line), ".matrix"),
     [...reasons].map((reason) => el("p.muted", {}, `Some are undefined. ${reason}`)),
     el(
       "p.muted",

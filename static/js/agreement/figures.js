@@ -17,7 +17,7 @@ export function pValue(p) {
 }
 
 export function undefinedCell(reason) {
-  return el("td", { title: reason }, el("span.muted", {}, "undefined"));
+  return el("td", { title: reason }, el("span.muted", { role: "img", "aria-label": "No value" }, "–"));
 }
 
 export function attributeHeading({ name, low, high }) {

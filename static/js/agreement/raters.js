@@ -1,26 +1,33 @@
 import { request } from "../shared/api.js";
-import { confirmed, openDialog, reporting } from "../shared/dialogs.js";
+import { confirmed, reporting } from "../shared/dialogs.js";
 import { el } from "../shared/dom.js";
+import { askToExclude } from "../shared/exclusion.js";
 import { count, number, percent } from "../shared/format.js";
-import { onSubmit } from "../shared/forms.js";
 import { groupName } from "../shared/groups.js";
 import { decimal, gauge, table, undefinedCell } from "./figures.js";
 
 const HEADINGS = ["Rater", "Answers", "r with the others", "Repeat r", "Commonest answer", "Status"];
+const DASHES = {
+  with_others:
+    "A dash under r with the others means too few images in common, or answers that never vary.",
+  repeat_r: "A dash under Repeat r means too few repeated questions, or answers that never vary.",
+};
 
 /** Those who agree least come first. */
 export function raterTable(raters, groups, onChanged) {
   if (!raters.length) return el("p.muted", {}, "This group has no raters in this study.");
   const ordered = raters.toSorted((a, b) => (a.with_others ?? -2) - (b.with_others ?? -2));
-  const correlation = (r) =>
-    r === null ? undefinedCell() : el("td", {}, decimal(r), gauge(r, { ends: [-1, 1], ticks: [0] }));
+  const correlation = (r, reason) =>
+    r === null
+      ? undefinedCell(reason)
+      : el("td", {}, decimal(r), gauge(r, { ends: [-1, 1], ticks: [0] }));
   const line = (rater) =>
     el(
       rater.excluded ? "tr.excluded" : "tr",
       {},
       el("th", { scope: "row" }, rater.rater, el("small", {}, groupName(groups, rater.group))),
       el("td", {}, number(rater.answers)),
-      [rater.with_others, rater.repeat_r].map(correlation),
+      Object.entries(DASHES).map(([key, reason]) => correlation(rater[key], reason)),
       el("td", {}, percent(rater.commonest_share)),
       el(
         "td.words",
@@ -31,7 +38,11 @@ export function raterTable(raters, groups, onChanged) {
         rater.excluded && el("small", {}, ` Excluded${rater.reason && `: ${rater.reason}`}`),
       ),
     );
-  return table("Raters", HEADINGS, ordered.map(line));
+  const dashes = Object.entries(DASHES).filter(([key]) => raters.some((r) => r[key] === null));
+  return [
+    table("Raters", HEADINGS, ordered.map(line)),
+    dashes.map(([, reason]) => el("p.muted", {}, reason)),
+  ];
 }
 
 function withdrawal({ study, group, rater, answers }, onChanged) {
@@ -58,28 +69,7 @@ function toggle({ study, group, rater, excluded }, onChanged) {
     document.getElementById(id)?.focus();
   }
   const include = reporting(() => save({ excluded: false }).then(refresh));
-
-  function exclude() {
-    const form = el(
-      "form.stack",
-      {},
-      el("h2", {}, `Exclude ${rater}?`),
-      el(
-        "label.field",
-        {},
-        "Reason, for the report",
-        el("input", { name: "reason", maxlength: 200, autofocus: true, autocomplete: "off" }),
-      ),
-      el("div.row.end", {}, el("button.primary", {}, "Exclude")),
-      el("div.outcome"),
-    );
-    const dialog = openDialog("prompt", "Exclude a rater", form);
-    onSubmit(form, async (fields) => {
-      await save(fields);
-      dialog.close();
-      await refresh();
-    });
-  }
+  const exclude = () => askToExclude(rater, { save, onSaved: refresh });
 
   const verb = excluded ? "Include" : "Exclude";
   const onclick = excluded ? include : exclude;

@@ -1,6 +1,7 @@
 import { button } from "../shared/controls.js";
 import { confirmed, reporting } from "../shared/dialogs.js";
 import { el, setText } from "../shared/dom.js";
+import { askToExclude } from "../shared/exclusion.js";
 import { count, number } from "../shared/format.js";
 import { arrange } from "../shared/tiles.js";
 import { groupTitle, redrawing, row, table } from "./parts.js";
@@ -37,11 +38,14 @@ export function participantTable({ choices, send }, onChange) {
 
   function newRow(person) {
     const path = `/participants/${person.rater}`;
-    const toggle = reporting(async () => {
-      if (person.excluded) await send("DELETE", `${path}/exclusion`);
-      else await send("PUT", `${path}/exclusion`, { json: { reason: flagNames(person) } });
-      await onChange();
-    });
+    const include = reporting(() => send("DELETE", `${path}/exclusion`).then(() => onChange()));
+    const exclude = () =>
+      askToExclude(person.rater, {
+        suggestion: flagNames(person),
+        save: (json) => send("PUT", `${path}/exclusion`, { json }),
+        onSaved: onChange,
+      });
+    const toggle = () => (person.excluded ? include() : exclude());
     const withdraw = reporting(async () => {
       const agreed = await confirmed({
         title: `Withdraw ${person.rater}?`,
