@@ -48,7 +48,7 @@ def values_of(page):
     return {name: float(value) for name, value in pairs if name not in ("example", "descriptor")}
 
 
-def test_words_set_the_sliders_and_comparatives_go_on_from_them(page):
+def test_words_set_the_sliders_and_comparatives_go_on_from_them(page, server):
     page.goto("/?words=very regular, zorpy&contrast=3")
     expect_search(page, "contrast=3&regularity=9")
     expect(page.locator("#asked")).to_contain_text("“zorpy”")
@@ -62,6 +62,16 @@ def test_words_set_the_sliders_and_comparatives_go_on_from_them(page):
     button(page, "Vocabulary").click()
     button(page, "grainy").click()
     expect(slider(page, "Granularity")).to_have_value("8")
+
+    example = ranking(server, "")[0]["id"]
+    page.goto(f"/?group=art&contrast=3&weight.contrast=2&max.roughness=8&colour=red&like={example}")
+    say(page, "fine")
+    expect_search(page, "group=art&coarseness=8")
+    say(page, "more regular")
+    expect_search(page, "group=art&coarseness=8&regularity=7")
+    say(page, "zorpy")
+    expect(page.locator("#asked")).to_contain_text("“zorpy”")
+    assert search_of(page) == "group=art&coarseness=8&regularity=7"
 
 
 def test_an_image_sets_the_sliders_or_finds_what_looks_like_it(page, server, tmp_path):

@@ -77,9 +77,10 @@ def test_textures_kept_from_a_search_download_as_their_originals(owner, folder, 
     owner.get_by_role("link", name="plain1").click()
     keep(owner.get_by_role("dialog"), "plain1")
     owner.keyboard.press("Escape")
-    owner.get_by_role("searchbox").clear()
+    owner.get_by_role("searchbox").select_text()
     owner.get_by_role("link", name="plain0").hover()
     owner.keyboard.type("kinked")  # here K is only a letter
+    expect(owner.get_by_role("searchbox")).to_have_value("kinked")
     expect(owner.locator("#tray")).to_contain_text("3 textures")
     expect(owner.locator("#tiles [aria-pressed=true]")).to_have_count(3)
     assert stored() == {"Shortlist": ["plain3", "oak", "plain1"]}
@@ -93,7 +94,8 @@ def test_a_word_that_is_a_label_is_offered_as_a_filter(owner, server):  # noqa: 
     texture = ranking(server, "", k=1)[0]
     server.client.patch(f"/textures/{texture['id']}", json={"label": "Bricks"})
     owner.goto("/?words=regular+brick+wall")
-    expect(owner.locator(".unknown")).to_contain_text("understand “wall”.")
+    expect(owner.locator("#asked")).to_contain_text("understand “wall”.")
+    expect(owner.locator("#asked")).to_contain_text("“brick” says nothing of looks")
     button(owner, "Show only the label Bricks").click()
     expect(owner.locator(".tile-name")).to_have_text([stem(texture)])
 
@@ -168,3 +170,5 @@ def test_a_texture_that_could_not_be_saved_does_not_look_kept(owner, stored):
     owner.keyboard.press("Escape")
     expect(button(owner, "Keep plain1")).to_have_attribute("aria-pressed", "false")
     assert stored() == {"Shortlist": ["plain0"]}
+    button(owner, "Keep plain0").click()
+    expect(owner.locator("#tray")).to_be_hidden()

@@ -6,6 +6,8 @@ from typer.testing import CliRunner
 
 from tests.classifiers.tiny import swatch, write_swatches
 from tests.support import import_path, rate
+from texsense.catalog.browse import relabel
+from texsense.cli import search_options
 from texsense.cli.main import app
 from texsense.errors import BadInput
 from texsense.runtime.library import Library
@@ -32,6 +34,10 @@ def test_words_ranges_and_colours(run):
     assert json.loads(run("search", "green", "--json").stdout)["total"] == 3
     with pytest.raises(BadInput, match=r"min\.contrast=5"):
         run("search", "contrast>=5")
+    relabel(search_options.refreshed_library(), [1], "Bricks")
+    with pytest.raises(BadInput) as refusal:
+        run("search", "brick")
+    assert "--label Bricks" in refusal.value.mend
 
 
 def test_two_groups_side_by_side(run):

@@ -1,3 +1,5 @@
+import shlex
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -122,9 +124,20 @@ def _answer(library: "Library", query: "Query", image: bytes | None) -> "Answer"
         example = estimate_image(library, image, query.group).values
     answer = Searcher(library).search(query, example=example)
     if answer.unknown_words and not (answer.query or answer.colours):
+        mend = "`texsense vocabulary` lists the words. Values are written as in contrast=8."
+        if label := _label_among(library, answer.unknown_words):
+            mend = f"To see the textures with that label, use --label {shlex.quote(label)}. {mend}"
         raise BadInput(
             f"None of this was understood: {', '.join(answer.unknown_words)}.",
             field="words",
-            mend="`texsense vocabulary` lists the words. Values are written as in contrast=8.",
+            mend=mend,
         )
     return answer
+
+
+def _label_among(library: "Library", words: Sequence[str]) -> str | None:
+    from texsense.catalog.browse import list_collections
+
+    singular = {word.lower().removesuffix("s") for word in words}
+    labels = (each.name for collection in list_collections(library) for each in collection.labels)
+    return next((label for label in labels if label.lower().removesuffix("s") in singular), None)

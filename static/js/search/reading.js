@@ -1,9 +1,22 @@
 import { get } from "../shared/api.js";
+import { HIGHEST, LOWEST, MIDDLE } from "../shared/scale.js";
 import { setValues } from "./sliders.js";
 
-/** What `words` ask for, going on from the sliders' `present` values. */
-export function readWords(words, present) {
-  const start = Object.entries(present).map(([key, value]) => [`start.${key}`, value]);
+/** What `words` ask for. They go on from the sliders' `present` values only if they compare. */
+export async function readWords(words, present) {
+  const afresh = await read(words, []);
+  const named = Object.keys(afresh.query);
+  // A comparative shows itself by giving another value from another start.
+  const elsewhere = named.map((key) => [key, afresh.query[key] > MIDDLE ? LOWEST : HIGHEST]);
+  const { query: moved } = named.length ? await read(words, elsewhere) : afresh;
+  if (named.some((key) => moved[key] !== afresh.query[key])) {
+    return read(words, Object.entries(present));
+  }
+  return { ...afresh, replaces: named.length > 0 || afresh.colours.length > 0 };
+}
+
+function read(words, values) {
+  const start = values.map(([key, value]) => [`start.${key}`, value]);
   return get("/retrieve", [...start, ["words", words], ["k", 1]]);
 }
 

@@ -40,7 +40,7 @@ export async function offerVocabulary(attributes, onChoose) {
       "p.muted",
       {},
       "Separate them with commas. “Very” and “not” change a word, “more” and “less” move on " +
-        "from where a slider stands, and a colour's name sets the colour filter.",
+        "from the present search instead of replacing it, and a colour's name sets the colour filter.",
     ),
     el("details.muted", {}, el("summary", {}, "All modifiers"), modifiers.join(", ")),
     el("ul", { role: "list" }, rows),

@@ -14,10 +14,12 @@ export function wordsBox(attributes, apply) {
 
   function submit() {
     whileBusy(form, async () => {
+      const words = input.value;
       try {
-        await apply(input.value);
-        // The next words go on from the sliders, so typing should replace these.
-        input.select();
+        await apply(words);
+        // Shortcuts work only outside the box, but someone who has typed on stays in it.
+        const done = document.activeElement === input && input.value === words;
+        if (done) byId("content").focus({ preventScroll: true });
       } catch (error) {
         fill(byId("asked"), errorNotice(error));
       }
@@ -43,7 +45,9 @@ export function wordsBox(attributes, apply) {
 export function showUnknownWords(words, labels, onLabel) {
   const labelsFor = (word) => labels.filter((label) => singular(label) === singular(word));
   const unknown = words.filter((word) => !labelsFor(word).length);
-  const list = quoted.format(unknown.map((word) => `“${word}”`));
+  const labelled = words.filter((word) => labelsFor(word).length);
+  const quote = (word) => `“${word}”`;
+  const list = quoted.format(unknown.map(quote));
   const offer = (label) =>
     button(
       `Show only the label ${label}`,
@@ -59,6 +63,9 @@ export function showUnknownWords(words, labels, onLabel) {
     byId("asked"),
     unknown.length > 0 &&
       el("p.unknown", {}, `Texsense didn't understand ${list}. See the vocabulary for its words.`),
+    labelled.map((word) =>
+      el("p.unknown", {}, `${quote(word)} says nothing of looks, so the search left it out.`),
+    ),
     offers.length > 0 && el("div.row", {}, offers),
   );
 }

@@ -47,7 +47,7 @@ addEventListener("pointermove", ({ target }) => (pointedAt = target.closest?.(".
 addEventListener("focusin", ({ target }) => target.closest(".keepable") && (pointedAt = null));
 addEventListener("keydown", (event) => {
   const { key, target, repeat, altKey, ctrlKey, metaKey } = event;
-  const typing = target.matches(TAKES_TEXT) && !(pointedAt && isSpent(target));
+  const typing = target.matches(TAKES_TEXT);
   const isK = key?.toLowerCase() === "k" && !(repeat || altKey || ctrlKey || metaKey);
   if (typing) pointedAt = null;
   if (typing || !isK) return;
@@ -57,8 +57,3 @@ addEventListener("keydown", (event) => {
   event.preventDefault();
   toggle(textures.get(node));
 });
-
-/** A search leaves its box focused, with all of the words selected. */
-function isSpent({ type, value, selectionStart, selectionEnd }) {
-  return type === "search" && value !== "" && selectionEnd - selectionStart === value.length;
-}

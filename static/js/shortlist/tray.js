@@ -4,7 +4,7 @@ import { openShortlist, watchShortlist } from "./current.js";
 
 const PICTURES = 5;
 
-/** Shows the shortlist in use, once there is one, in the page's #tray. */
+/** Shows the shortlist in use, while it holds a texture, in the page's #tray. */
 export function showTray(session) {
   const pictures = el("span.tray-pictures");
   const name = el("strong");
@@ -21,14 +21,14 @@ export function showTray(session) {
 
   watchShortlist((shortlist) => {
     if (shortlist === shown) return;
-    const { id, items } = (shown = shortlist);
+    const { items } = (shown = shortlist);
     const picture = ({ thumbnail_url: src }) => el("img", { src, alt: "" });
-    byId("tray").hidden = !id && !items.length;
+    byId("tray").hidden = !items.length;
     fill(pictures, items.slice(-PICTURES).map(picture));
     setText(name, shortlist.name);
     setText(amount, count(items.length, "texture"));
     download.href = shortlist.download_url;
-    download.hidden = !items.length || !session.can_download;
+    download.hidden = !session.can_download;
   });
   // The page works without it, and the first attempt to keep a texture says what is wrong.
   openShortlist(session).catch(() => {});
