@@ -20,18 +20,23 @@ def test_a_benchmark_is_started_read_downloaded_and_deleted(library, new_page, t
     page.reload()
     button(page, "Start benchmark").click()
     expect(page.get_by_role("alert")).to_contain_text("Choose at least one recipe")
+    page.get_by_label("Find a recipe").fill("GLCM")
+    expect(page.locator("[name=recipes][value=fast]")).to_be_hidden()
     page.locator("[name=recipes][value=glcm]").check()
+    expect(page.locator("#ticked")).to_contain_text("Ticked: glcm.")
     page.get_by_text("Splits and settings").click()
     page.get_by_label("Folds", exact=True).fill("2")
     page.get_by_label("Settings to vary").fill("descriptor.size=32,40; head.gamma=1")
     with page.expect_response(lambda answer: answer.status == 202) as started:
         button(page, "Start benchmark").click()
+    expect(page.get_by_text("No benchmark yet")).to_be_hidden()
     job = get_job(library, started.value.json()["id"])
     done = run_benchmark(library, InlineJob(), **job.params)
     update_job(library, job.id, status="done", result=done)
     result = page.get_by_role("region", name="Result")
     expect(result.get_by_role("heading")).to_contain_text(HOSTILE)
     expect(result).to_contain_text("too few folds")
+    expect(result).to_contain_text("samples enough for only 2 folds")
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
     with page.expect_download() as download:

@@ -1,6 +1,6 @@
 import { ApiError, request } from "../shared/api.js";
 import { setOptions } from "../shared/controls.js";
-import { byId, el, fill } from "../shared/dom.js";
+import { byId, el, fill, setText } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { onSubmit } from "../shared/forms.js";
 
@@ -13,6 +13,26 @@ function recipeChoice({ name, description }) {
     el("input", { type: "checkbox", name: "recipes", value: name }),
     el("span", {}, name, el("span.muted", {}, description)),
   );
+}
+
+function recipeList(recipes) {
+  const [list, find] = [byId("recipes"), byId("find-recipe")];
+  const choices = recipes.map(recipeChoice);
+
+  function show() {
+    const text = find.value.trim().toLowerCase();
+    for (const choice of choices) choice.hidden = !choice.textContent.toLowerCase().includes(text);
+    const shown = choices.filter(({ hidden }) => !hidden).length;
+    const ticked = [...list.querySelectorAll(":checked")].map(({ value }) => value);
+    const amount = `${text && `${shown} of `}${count(choices.length, "recipe")}`;
+    list.hidden = !shown;
+    setText(byId("ticked"), `${amount}. Ticked: ${ticked.join(", ") || "none"}.`);
+  }
+  fill(list, choices);
+  for (const node of [list, find]) node.addEventListener("input", show);
+  // Enter would start the benchmark.
+  find.addEventListener("keydown", (event) => event.key === "Enter" && event.preventDefault());
+  show();
 }
 
 export function orderForm({ collections, recipes, onStarted }) {
@@ -31,7 +51,7 @@ export function orderForm({ collections, recipes, onStarted }) {
     labelled.map(({ name, textures }) => [name, `${name} (${count(textures, "texture")})`]),
   );
   const isFirst = (recipe) => recipe.default || LISTED_FIRST.includes(recipe.name);
-  fill(byId("recipes"), recipes.toSorted((a, b) => isFirst(b) - isFirst(a)).map(recipeChoice));
+  recipeList(recipes.toSorted((a, b) => isFirst(b) - isFirst(a)));
 
   onSubmit(form, async ({ settings = "", ...fields }) => {
     const json = {

@@ -7,7 +7,7 @@ from texsense.classifiers.examples import Example
 from texsense.classifiers.recipes import bundled_recipe
 from texsense.classifiers.splits import make_folds
 from texsense.errors import BadInput
-from texsense.evaluation.accuracy.comparing import compare
+from texsense.evaluation.accuracy.comparing import compare, notes_on_splits
 from texsense.evaluation.accuracy.protocols import Round
 from texsense.evaluation.accuracy.scoring import score
 from texsense.evaluation.accuracy.variants import parse_settings, variants_of
@@ -70,6 +70,17 @@ def test_a_verdict_needs_six_splits_which_refits_do_not_make():
     assert verdict(rounds_of(4) * 5) == "too few folds"
     [level] = compare({"a": [1] * 6, "b": [1] * 6}, rounds_of(6))
     assert (level.verdict, level.p_value) == ("unclear", 1)
+
+
+def test_too_few_splits_are_explained_once_with_advice_that_can_be_followed():
+    found = compare({"a": [0.9] * 4, "b": [0.5] * 4, "c": [0.3] * 4}, rounds_of(4))
+    assert found[0].summary == "a leads b by 40.0 points, with no verdict."
+    [few], [many], [leaky] = (notes_on_splits(found, most) for most in (4, 20, None))
+    assert leaky.endswith("takes 7 splits, and this run has 4.")
+    assert "only 4 folds" in few
+    assert "gather 7 samples" in few
+    assert many.endswith("and 7 of them.")
+    assert notes_on_splits(compare({"a": [1] * 6, "b": [1] * 6}, rounds_of(6)), 6) == []
 
 
 def test_repeating_folds_does_not_turn_a_slight_lead_into_a_verdict():

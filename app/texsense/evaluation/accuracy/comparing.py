@@ -38,14 +38,38 @@ def compare(accuracies: Mapping[str, Sequence[float]], rounds: Sequence[Round]) 
         corrected = _corrected_t_test(differences[-1], test_ratio) if overlapping else 0
         cautious.append(max(p_values[-1], corrected))
 
-    # With n pairs, no p-value can be under 2 / 2^n.
-    needed = math.floor(math.log2(2 * max(len(pairs), 1) / LEVEL)) + 1
+    needed = _splits_needed(len(pairs))
     return [
         _comparison(*pair, difference, p_value, adjusted, needed)
         for pair, difference, p_value, adjusted in zip(
             pairs, differences, p_values, holm(cautious), strict=True
         )
     ]
+
+
+def notes_on_splits(comparisons: Sequence[Comparison], most_folds: int | None) -> list[str]:
+    """Why there is no verdict, once for all pairs. `most_folds` is None if folds would leak."""
+    needed = _splits_needed(len(comparisons))
+    if not comparisons or comparisons[0].pairs >= needed:
+        return []
+    note = (
+        f"There are too few folds to tell a lead from chance: testing "
+        f"{counted(len(comparisons), 'pair')} of recipes takes {needed} splits, and this run "
+        f"has {comparisons[0].pairs}."
+    )
+    if most_folds is None or most_folds < 2:
+        return [note]
+    if most_folds >= needed:
+        return [f"{note} Choose stratified folds (the protocol 'folds'), and {needed} of them."]
+    return [
+        f"{note} There are samples enough for only {most_folds} folds, so gather {needed} samples "
+        "of each class. Until then, weigh each lead against the spread of the accuracies."
+    ]
+
+
+def _splits_needed(pairs: int) -> int:
+    """With n splits, no p-value can be under 2 / 2^n."""
+    return math.floor(math.log2(2 * max(pairs, 1) / LEVEL)) + 1
 
 
 def _wilcoxon(differences: NDArray[np.float64]) -> float:
@@ -88,16 +112,12 @@ def _comparison(
         lead = f"{first} and {second} are level"
     verdict: Literal["first", "second", "unclear", "too few folds"]
     if len(differences) < needed:
-        verdict = "too few folds"
-        reading = (
-            f"With {counted(len(differences), 'split')} there are too few folds for the test to "
-            f"tell; it needs {needed}. Ask for more folds, if there are samples enough"
-        )
+        verdict, reading = "too few folds", ", with no verdict"
     elif adjusted < LEVEL:
         verdict = "first" if difference > 0 else "second"
-        reading = f"That is unlikely to be chance (p = {adjusted:.2g})"
+        reading = f". That is unlikely to be chance (p = {adjusted:.2g})"
     else:
-        verdict, reading = "unclear", f"That could be chance (p = {adjusted:.2g})"
+        verdict, reading = "unclear", f". That could be chance (p = {adjusted:.2g})"
     return Comparison(
         first=first,
         second=second,
@@ -106,5 +126,5 @@ def _comparison(
         p_value=p_value,
         adjusted_p_value=adjusted,
         verdict=verdict,
-        summary=f"{lead}. {reading}.",
+        summary=f"{lead}{reading}.",
     )

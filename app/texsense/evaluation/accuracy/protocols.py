@@ -21,6 +21,7 @@ _DRAWN = {
     SOIL: (7, 1, "One part in {count} of each class is tested, and the rest trains"),
 }
 _PAPERS_REPEATS = {FMD: 10, "fmd-halves": 10}
+_MORE_THAN_A_TEST_NEEDS = 20
 _UNSEEN_LEAKS = {
     GTOS: "GTOS-Mobile's images are frames of videos, and only its own split keeps those apart.",
     SOIL: "Soil's augmented copies can't all be traced to their originals. Unless these are the "
@@ -83,6 +84,14 @@ def make_plan(images: TrainingSet, examples: Sequence[Example], options: Options
             "was searched, and probabilities are not calibrated."
         )
     return plan
+
+
+def most_folds(images: TrainingSet, examples: Sequence[Example]) -> int | None:
+    """How many stratified folds the samples allow, or None where drawn folds would leak."""
+    if images.layout in _UNSEEN_LEAKS:
+        return None
+    labels, units = [each.label for each in examples], [each.unit for each in examples]
+    return len(make_folds(labels, units, _MORE_THAN_A_TEST_NEEDS))
 
 
 def _fitting_protocol(layout: str | None, options: Options, given: bool, samples: int) -> str:

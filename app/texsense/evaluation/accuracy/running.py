@@ -16,10 +16,10 @@ from texsense.classifiers.fitting import fit, predict, seconds_per_image, tuning
 from texsense.classifiers.method import Recipe
 from texsense.classifiers.notes import notes_on_samples
 from texsense.errors import BadInput, Conflict
-from texsense.evaluation.accuracy.comparing import compare
+from texsense.evaluation.accuracy.comparing import compare, notes_on_splits
 from texsense.evaluation.accuracy.options import Options
 from texsense.evaluation.accuracy.outcome import LeftOut, Outcome, RecipeResult, SplitSize
-from texsense.evaluation.accuracy.protocols import Plan, Round, make_plan
+from texsense.evaluation.accuracy.protocols import Plan, Round, make_plan, most_folds
 from texsense.evaluation.accuracy.scoring import Trial, score
 from texsense.evaluation.accuracy.subset import subset_of
 from texsense.features.pool import backbone_pool
@@ -60,6 +60,8 @@ def run_recipes(
         score(recipe, examples, _trials(library, job, recipe, examples, plan, options, weights))
         for recipe in recipes
     ]
+    comparisons = compare({r.recipe: r.split_accuracies for r in results}, plan.rounds)
+    no_verdict = notes_on_splits(comparisons, most_folds(images, examples)) if comparisons else []
     return Outcome(
         title=title,
         recipe=results[0].recipe,
@@ -74,9 +76,9 @@ def run_recipes(
         splits=[SplitSize(train=len(r.fold.train), test=len(r.fold.test)) for r in plan.rounds],
         options=options,
         machine=f"{platform.system()} on {platform.machine()} with {os.cpu_count()} cores",
-        notes=_notes(images, examples, options, results) + plan.notes + images.notes,
+        notes=no_verdict + _notes(images, examples, options, results) + plan.notes + images.notes,
         results=results,
-        comparisons=compare({r.recipe: r.split_accuracies for r in results}, plan.rounds),
+        comparisons=comparisons,
         skipped=[LeftOut(**each) for each in sorted(images.skipped, key=lambda s: s["file"])],
     )
 
@@ -172,8 +174,8 @@ def _notes(
     notes += notes_on_samples(used, max(each.accuracy for each in results))
     if len(results) > 2:
         notes.append(
-            "The best of several scores owes something to luck. A recipe's own [grid] chooses "
-            "settings on training images alone."
+            "The best of several scores owes something to luck, so expect the winner to do a "
+            "little worse on new images."
         )
     if not options.calibrate:
         notes.append("Probabilities were not calibrated here, as a trained model's are.")
