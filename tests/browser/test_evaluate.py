@@ -11,6 +11,7 @@ from texsense.workflows.evaluating import run_evaluation
 def test_evaluating_and_judging(page, server, library, tmp_path):  # noqa: F811
     page.goto("/evaluate")
     expect(page.get_by_text("No evaluations yet")).to_be_visible()
+    expect(page.get_by_label("Ratings from")).to_be_visible()
     button(page, "Evaluate").click()
     expect(page.get_by_role("alert")).to_contain_text("has no ratings")
 
