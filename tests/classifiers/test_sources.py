@@ -7,7 +7,9 @@ from PIL import Image
 
 from tests.support import image_bytes, import_path, write_images
 from texsense.classifiers.duplicates import fingerprint, near_duplicates
+from texsense.classifiers.examples import Example
 from texsense.classifiers.layouts import find_layout, split_in
+from texsense.classifiers.notes import notes_on_samples
 from texsense.classifiers.samples import samples_in
 from texsense.classifiers.sources import open_examples
 from texsense.errors import BadInput
@@ -254,3 +256,14 @@ def test_a_damaged_image_is_left_out_by_name(plain_library, tmp_path):
     (write_images(tmp_path, ["a/1.png"]) / "a/cut.png").write_bytes(image_bytes(5)[:200])
     [skipped] = read(plain_library, tmp_path).skipped
     assert skipped["file"] == "a/cut.png"
+
+
+@pytest.mark.parametrize(
+    ("folder", "named"),
+    [("foil/sample_{}", "'foil/sample_a'"), ("foil", "the one in 'foil/15a-scale_2_im_1.png'")],
+)
+def test_a_note_names_a_sample_by_the_users_own_path(folder, named):
+    files = [f"{folder.format(s)}/15{s}-scale_2_im_{n}.png" for s in "ab" for n in (1, 2)]
+    samples = samples_in(dict.fromkeys(files, "foil"))
+    examples = [Example(file, "foil", file, bytes, samples[file]) for file in files]
+    assert f"such as {named}." in notes_on_samples(examples, 0.5)[0]

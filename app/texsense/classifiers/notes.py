@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 
 from texsense.classifiers.cards import Validation
 from texsense.classifiers.examples import Example
+from texsense.classifiers.samples import kth_sample
 from texsense.ratings.wording import counted
 
 _FEW_IMAGES = 5
@@ -58,8 +59,8 @@ def notes_on_samples(examples: Collection[Example], accuracy: float) -> list[str
     if shared := {sample: size for sample, size in sizes.items() if size > 1}:
         return [
             f"{counted(sum(shared.values()), 'image')} count as "
-            f"{counted(len(shared), 'physical sample')}, such as {min(shared)!r}. Each stays on "
-            "one side of every split."
+            f"{counted(len(shared), 'physical sample')}, such as {_named(min(shared), examples)}. "
+            "Each stays on one side of every split."
         ]
     if accuracy >= _TOO_GOOD and len(examples) >= _FEW_HELD_OUT and not sizes:
         return [
@@ -67,6 +68,16 @@ def notes_on_samples(examples: Collection[Example], accuracy: float) -> list[str
             "they do, give each sample a subfolder within its class, and run this again."
         ]
     return []
+
+
+def _named(sample: str, examples: Collection[Example]) -> str:
+    """KTH-TIPS2's samples go by numbers from their file names, which mean nothing to a user."""
+    file = min(example.file for example in examples if example.sample == sample)
+    if kth_sample(file) != sample:
+        return repr(sample)
+    folder = file.rpartition("/")[0]
+    within = {each.sample for each in examples if each.file.rpartition("/")[0] == folder}
+    return repr(folder) if folder and within == {sample} else f"the one in {file!r}"
 
 
 def _listed(labels: list[str]) -> str:

@@ -123,6 +123,14 @@ def test_baselines_see_a_studys_own_stimuli(sqlite_library, tmp_path):
         evaluate(library, group="art-simulated", compare=["art"])
 
 
+def test_notes_on_a_small_study_read_plainly(sqlite_library, tmp_path):
+    truth = answers(raters=1)[0]
+    rated_library(sqlite_library, tmp_path, np.stack([truth, truth]))
+    found = evaluate(sqlite_library, methods=["estimates"], k=[6], splits=2)
+    assert "takes 14 rated textures, and there are 12" in found["unavailable"]["estimates"]
+    assert "PAP@6 stays at" in " ".join(found["notes"])
+
+
 def test_a_baseline_without_weights_is_unavailable_and_the_rest_go_on(
     sqlite_library, tmp_path, monkeypatch
 ):

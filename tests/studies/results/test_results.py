@@ -133,6 +133,7 @@ def test_the_report_describes_the_study_and_keeps_text_as_text(lab):
         "The 5 who gave their age were 21 to 25 years old (M = 23.0, SD = 1.6)",
         "12 textures",
         "3 sets of up to 4",
+        "Images were shown at 400 CSS pixels.",
         "Practice on 8 images",
         "median response took 1.50 s",
         "(seed 1)",
@@ -141,6 +142,15 @@ def test_the_report_describes_the_study_and_keeps_text_as_text(lab):
     assert report.count("data:image/svg+xml") == 5
     for secret in ("<script", "SECRET77", people[0].rater, people[1].session["key"]):
         assert secret not in report
+
+
+@pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)
+def test_the_methods_of_a_small_study_read_plainly(lab):
+    take_part(lab, new_study(lab, "small", set_size=20, break_seconds=0))
+    report = lab.get("/statistics/report", params={"study": "small"}).text
+    assert "Each participant was given all of the stimuli." in report
+    assert "each rated image had 3 raters for an attribute." in report
+    assert "breaks" not in report
 
 
 @pytest.mark.parametrize("new_settings", ["sqlite"], indirect=True)

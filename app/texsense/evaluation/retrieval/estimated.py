@@ -14,6 +14,7 @@ from texsense.evaluation.retrieval.ranking import Floats, Halves, Hits, min_max,
 from texsense.evaluation.retrieval.rated import Rated
 from texsense.features.cache import Vector, read_features
 from texsense.features.measures import MEASURES
+from texsense.ratings.wording import counted
 from texsense.runtime.library import Library
 
 
@@ -27,7 +28,11 @@ def rank_by_estimates(
     """Each half of the textures is estimated from the other half, and searched by itself."""
     digests = [texture.digest for texture in rated.textures]
     if len(digests) // 2 <= count:
-        raise Unavailable(f"It searches half of the textures, so it needs {2 * count + 2}.")
+        raise Unavailable(
+            f"Testing estimates takes {2 * count + 2} rated textures, and there are "
+            f"{len(digests)}: one half teaches them, and the other must hold a target and "
+            f"{counted(count, 'hit')}. Rate more textures, or lower K."
+        )
     with library.database.read() as connection:
         measures = read_features(connection, MEASURES, digests)
     if len(measures) < len(digests):

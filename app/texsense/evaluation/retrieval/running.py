@@ -170,10 +170,11 @@ class _GroupRun:
         result.raters_per_texture = spread_of(np.bincount(votes.cells))
         result.notes.append(rated.describe_scales())
         if options.splits > 1:
+            low, high = f"{min(judged.by_split):.1%}", f"{max(judged.by_split):.1%}"
+            spread = f"stays at {low}" if low == high else f"runs from {low} to {high}"
             result.notes.append(
-                f"From split to split, the perceptual library's PAP@{max(options.k)} runs from "
-                f"{min(judged.by_split):.1%} to {max(judged.by_split):.1%}. The intervals allow "
-                "for other targets, not for other raters."
+                f"From split to split, the perceptual library's PAP@{max(options.k)} {spread}. "
+                "The intervals allow for other targets, not for other raters."
             )
         examples = judged.examples.items()
         return [

@@ -35,8 +35,8 @@ def _participants(data: Dataset) -> list[str]:
     if "age" in people and len(ages := people["age"].dropna().astype(float)):
         spread = f", SD = {ages.std():.1f}" if len(ages) > 1 else ""
         said.append(
-            f"The {len(ages)} who gave their age were {ages.min():.0f} to {ages.max():.0f} years "
-            f"old (M = {ages.mean():.1f}{spread})."
+            f"The {len(ages)} who gave their age {'were' if len(ages) > 1 else 'was'} "
+            f"{_span(ages)} years old (M = {ages.mean():.1f}{spread})."
         )
     choices = data.description.protocol.choices if data.description.protocol else {}
     for question, title in (("gender", "Gender"), ("major", "Field"), ("vision", "Vision")):
@@ -83,27 +83,47 @@ def _procedure(data: Dataset, protocol: Protocol) -> list[str]:
         said.append(f"{which} came with examples from low to high, which were not test stimuli.")
     if protocol.practice_trials:
         said.append(f"Practice on {counted(protocol.practice_trials, 'image')} was not recorded.")
-    said += [
-        f"The stimuli were dealt at random into {counted(protocol.sets, 'set')} of up to "
-        f"{design['set_size']}, and each participant was given the "
-        f"{min(design['sets_per_participant'], protocol.sets)} that their group had covered least.",
-        f"They rated {counted(len(design['attributes']), 'attribute')} on nine-point scales with "
-        "labelled poles, one attribute at a time across a set, with attributes and images in "
-        f"random order and breaks of at least {design['break_seconds']} s between attributes.",
-    ]
+    said += [_dealing(protocol), _rating(protocol)]
     if design["repeats"]:
         said.append(f"Each block ended by repeating up to {counted(design['repeats'], 'image')}.")
     times = trials.loc[trials["interrupted"].eq(False), "response_ms"].dropna().astype(float)
     if len(times):
         said.append(f"The median response took {times.median() / 1000:.2f} s.")
     if len(sizes := trials["shown_px"].dropna().astype(float)):
-        said.append(
-            f"Images were shown at a median of {sizes.median():.0f} CSS pixels "
-            f"({sizes.min():.0f} to {sizes.max():.0f})."
-        )
+        size = f"{sizes.median():.0f} CSS pixels"
+        if sizes.round().nunique() > 1:
+            size = f"a median of {size} ({_span(sizes)})"
+        said.append(f"Images were shown at {size}.")
     if imported := len(trials[trials["trial"].isna()]):
         said.append(f"{counted(imported, 'answer')} came from a file instead.")
     return said + _coverage(data)
+
+
+def _dealing(protocol: Protocol) -> str:
+    if protocol.sets == 1:
+        return "Each participant was given all of the stimuli."
+    each = protocol.design["sets_per_participant"]
+    given = f"the {'set' if each == 1 else f'{each} sets'} that their group had covered least"
+    return (
+        f"The stimuli were dealt at random into {protocol.sets} sets of up to "
+        f"{protocol.design['set_size']}, and each participant was given "
+        f"{given if each < protocol.sets else 'all of them'}."
+    )
+
+
+def _rating(protocol: Protocol) -> str:
+    attributes, pause = len(protocol.design["attributes"]), protocol.design["break_seconds"]
+    if attributes == 1:
+        return (
+            "They rated one attribute on a nine-point scale with labelled poles, with images in "
+            "random order."
+        )
+    across = " across a set" if protocol.sets > 1 else ""
+    breaks = f" and breaks of at least {pause} s between attributes" if pause else ""
+    return (
+        f"They rated {attributes} attributes on nine-point scales with labelled poles, one "
+        f"attribute at a time{across}, with attributes and images in random order{breaks}."
+    )
 
 
 def _imported(data: Dataset) -> list[str]:
@@ -129,6 +149,9 @@ def _coverage(data: Dataset) -> list[str]:
     raters = data.answers.groupby(["group", "texture_id", "attribute"])["rater"].nunique()
     if raters.empty:
         return []
+    if raters.min() == raters.max():
+        each = counted(int(raters.min()), "rater")
+        return [f"Within a group, each rated image had {each} for an attribute."]
     return [
         f"Within a group, each rated image had {raters.min()} to {raters.max()} raters for an "
         f"attribute (median {raters.median():g})."
@@ -157,6 +180,11 @@ def _analysis(data: Dataset) -> list[str]:
         "Attributes were correlated over the images' mean ratings.",
         f"The data were recorded or imported with Texsense {data.description.version}{frozen}.",
     ]
+
+
+def _span(values: pd.Series) -> str:
+    low, high = f"{values.min():.0f}", f"{values.max():.0f}"
+    return low if low == high else f"{low} to {high}"
 
 
 def _tally(values: pd.Series, labels: dict[str, str]) -> str:
