@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -53,6 +54,8 @@ app.add_typer(tokens.app, name="tokens")
 def main() -> None:
     # Work is spread over images, not inside one small product, where BLAS threads only spin.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # More objects than two batches of rows, which otherwise set off collection after collection.
+    gc.set_threshold(25_000)
     try:
         app()
     except Exception as failure:
