@@ -4,17 +4,19 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
 from texsense.errors import TexsenseError
 from texsense.evaluation.retrieval.options import Options
-from texsense.evaluation.retrieval.rated import Rated
 from texsense.features.cache import Vector
 from texsense.features.extraction import Describer, Reader, order_of
 from texsense.studies.records import find_studies
 from texsense.studies.stimuli import render
+
+if TYPE_CHECKING:
+    from texsense.evaluation.retrieval.rated import Rated
 
 # Rendered pictures are kept up to this, so that each baseline need not render them again.
 _KEPT_BYTES = 512 * 2**20
@@ -69,7 +71,7 @@ class _Shown:
         return self.describer.embed_all(pictures)
 
 
-def choose_stimuli(connection: sa.Connection, rated: Rated, options: Options) -> Stimuli:
+def choose_stimuli(connection: sa.Connection, rated: "Rated", options: Options) -> Stimuli:
     look = options.look_for(rated.group.key)
     if look != "auto":
         grey = look == "grey"

@@ -34,6 +34,8 @@ def configure(library: Library, executor_id: str) -> None:
             "executor_id": executor_id,
             "serializer": DBOSPortableJSONSerializer(),
             "log_level": "ERROR",
+            # Nothing listens, so this runs no query, but a command's end waits out one turn.
+            "notification_listener_polling_interval_sec": 0.1,
         }
     )
 
