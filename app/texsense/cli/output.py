@@ -1,8 +1,11 @@
 """Results go to standard output; progress and remarks go to standard error."""
 
 import json
+import re
+import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
@@ -11,6 +14,10 @@ if TYPE_CHECKING:
     from rich.console import Console
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+
+# Folding takes about a second for every thousand rows.
+_MOST_FOLDED_ROWS = 300
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 @cache
@@ -35,13 +42,26 @@ def print_result(result: Any, sentence: str, *, as_json: bool) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """One line a row, for grep and cut. Only a short table on a terminal is folded to fit."""
+    texts = [["" if cell is None else str(cell) for cell in row] for row in rows]
+    if sys.stdout.isatty() and len(texts) <= _MOST_FOLDED_ROWS:
+        return _print_folded(headings, texts)
+    from rich.cells import cell_len
+
+    lines = [[_CONTROLS.sub(" ", cell) for cell in row] for row in (headings, *texts)]
+    widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
+    for line in lines:
+        cells = zip(line, widths, strict=False)
+        print("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in cells).rstrip())
+    return None
+
+
+def _print_folded(headings: Sequence[str], rows: list[list[str]]) -> None:
     from rich.table import Column, Table
 
     table = Table(*(Column(text, overflow="fold") for text in headings), box=None, pad_edge=False)
     for row in rows:
-        table.add_row(*("" if cell is None else str(cell) for cell in row))
-    if not console().is_terminal:
-        console().width = 10_000  # one line a row, for grep and cut
+        table.add_row(*row)
     console().print(table)
 
 
