@@ -92,17 +92,6 @@ class Database:
             yield Change(connection, revision)
 
 
-@contextmanager
-def larger_cache(connection: sa.Connection) -> Iterator[None]:
-    """For joining whole tables: SQLite's usual 2 MB can't hold even their trees' inner pages."""
-    if connection.dialect.name != "sqlite":
-        yield
-        return
-    connection.exec_driver_sql("PRAGMA cache_size = -32000")
-    yield
-    connection.exec_driver_sql("PRAGMA cache_size = -2000")
-
-
 def current_revision(connection: sa.Connection) -> int:
     return int(connection.execute(_REVISION).scalar_one())
 

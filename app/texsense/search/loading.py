@@ -17,7 +17,6 @@ from texsense.features.measures import COLOUR
 from texsense.ratings.attributes import list_attributes
 from texsense.ratings.groups import get_group
 from texsense.ratings.means import get_study_id, select_totals
-from texsense.runtime.database import larger_cache
 from texsense.search.leaves import pack
 from texsense.search.merging import merged
 from texsense.search.space import Rated, Space, unknown
@@ -40,8 +39,7 @@ def load_space(
 ) -> Space:
     """After a refit a large `earlier` keeps its old estimates, and the result needs_renewal()."""
     if earlier is None or not _can_follow(connection, view, revision, earlier):
-        with larger_cache(connection):
-            return _load_changed(connection, view, revision, None, {})
+        return _load_changed(connection, view, revision, None, {})
     changed = _load_changed(
         connection, view, revision, earlier.revision, dict(earlier.code_of_label)
     )
