@@ -13,6 +13,7 @@ from tests.faults.work import ANSWERS, accepted, held, result_of
 from tests.support import finished_job, run_cli, running_server, wait_for
 from texsense.errors import TexsenseError, Unavailable
 from texsense.runtime.child import answer_calls
+from texsense.runtime.jobs.records import get_job
 from texsense.runtime.library import Library
 from texsense.vision.backbones.checks import Verdict
 from texsense.vision.backbones.store import FormStore
@@ -47,7 +48,7 @@ def test_under_a_server_and_its_jobs(disk, traps, undisturbed, tmp_path):
             assert refused.json()["error"]["cause"] == "The server's disk is full."
         assert held(library) == before
         work.assert_nothing_half_visible(library, client)
-        unrecorded = traps.arm("failed_commit", "UPDATE jobs SET status", skip=1)
+        unrecorded = traps.arm("failure", "UPDATE jobs SET status", skip=1)
         saving.release()
         storing.release()
         unrecorded.caught()  # there is no room even to say that a job failed
@@ -57,7 +58,11 @@ def test_under_a_server_and_its_jobs(disk, traps, undisturbed, tmp_path):
         for (start, name), job in jobs.items():
             if error := finished_job(client, job)["error"]:
                 assert error["cause"] == "The disk is full."
-                job = accepted(start(client, name))
+                if kept := get_job(library, job["id"]).params.get("upload"):
+                    again = client.post("/textures", params={"collection": name, "upload": kept})
+                else:
+                    again = start(client, name)
+                job = accepted(again)
             assert result_of(client, job)["skipped"] == []
         accepted(work.answer(client, link, ANSWERS))
         accepted(work.send_table(client))

@@ -21,7 +21,8 @@ class Traps:
         """Holds the first thread, after `skip` others, that comes to one of these points.
 
         statement: it has run SQL that holds `text`, and has not committed.
-        commit, failed_commit: it has tried to commit such SQL, and has told nobody.
+        commit: it has committed such SQL, and has told nobody.
+        failure: such SQL has failed.
         rename: it has written a file, and is about to give it a path that holds `text`.
         lock: it is about to take a lock file.
         """
@@ -72,5 +73,5 @@ def kill(pid):
 def _read(path):
     try:
         return path.read_text()
-    except (FileNotFoundError, ProcessLookupError):
+    except FileNotFoundError, ProcessLookupError:
         return ""

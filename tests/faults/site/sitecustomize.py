@@ -39,13 +39,14 @@ def executed(connection, _cursor, statement, *_):
     reach("statement", statement)
 
 
+@sa.event.listens_for(sa.Engine, "handle_error")
+def failed(context):
+    reach("failure", context.statement or "")
+
+
 def commit(_dialect, connection):
     ran = statements.pop(id(getattr(connection, "dbapi_connection", connection)), ())
-    try:
-        connection.commit()
-    except Exception:
-        reach("failed_commit", *ran)
-        raise
+    connection.commit()
     reach("commit", *ran)
 
 
