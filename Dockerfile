@@ -1,11 +1,11 @@
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.15-slim AS build
 RUN python -m venv /opt/texsense
 WORKDIR /source
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/pip \
     /opt/texsense/bin/pip install --constraint constraints.txt .
 
-FROM python:3.11-slim-bookworm
+FROM python:3.15-slim
 RUN useradd --uid 10001 --create-home texsense \
     && install --directory --owner texsense --group texsense --mode 700 /data
 COPY --from=build /opt/texsense /opt/texsense

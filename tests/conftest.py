@@ -39,6 +39,7 @@ SLOW_FOLDERS = ("faults", "deployment", "browser", "guides", "runtime", "backup"
 
 
 def pytest_configure(config):
+    config.add_cleanup(gc.unfreeze)  # or triton reports its frozen objects as leaks
     if sys.platform == "linux" and not hasattr(config, "workerinput"):
         whole_suite = config.getoption("numprocesses")
         stack = ExitStack()

@@ -12,7 +12,7 @@ class Feature:
     json: Any = None
     file: str | None = None
     # Requests that the command doesn't need, and that aren't timed.
-    before: list["Feature"] = field(default_factory=list)
+    before: list[Feature] = field(default_factory=list)
     # Fields of the answer that later requests name in braces.
     keep: tuple[str, ...] = ()
 

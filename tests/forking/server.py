@@ -33,6 +33,7 @@ def serve(listener, modules):
                 watch_command(connection)
         reap()
     reap()
+    gc.unfreeze()  # or triton reports its frozen objects as leaks
 
 
 def preload(modules):

@@ -29,7 +29,7 @@ class Packing(NamedTuple):
 class Origin:
     # A key in `store` or, without one, a path.
     file: str
-    store: "FileStore | None" = None
+    store: FileStore | None = None
     # With no length, all of a file on disk.
     start: int = 0
     length: int | None = None
@@ -43,7 +43,7 @@ class Origin:
         opened = open_window(read_range, self.start, self.length)
         return _unpacked(opened, self.packing) if self.packing else opened
 
-    def member(self, info: ZipInfo, end: int) -> "Origin":
+    def member(self, info: ZipInfo, end: int) -> Origin:
         """Of this zip. Nothing past `end` is read, so members can't overlap to make a bomb."""
         start = max(0, info.header_offset)
         packing = Packing(*(getattr(info, name) for name in Packing._fields))

@@ -58,7 +58,7 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFD", name).casefold()
 
 
-def _chunks(members: Iterable[Member]) -> Generator[bytes, None, None]:
+def _chunks(members: Iterable[Member]) -> Generator[bytes]:
     sink = _Sink()
     with ZipFile(sink, "w") as archive:
         for name, file, size in members:
@@ -88,7 +88,7 @@ class _Sink(RawIOBase):
 
 
 class _Reader(RawIOBase):
-    def __init__(self, chunks: Generator[bytes, None, None]) -> None:
+    def __init__(self, chunks: Generator[bytes]) -> None:
         self._chunks, self._chunk = chunks, BytesIO()
 
     def readable(self) -> bool:

@@ -7,14 +7,12 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ProcessP
 from contextlib import ExitStack
 from functools import cached_property
 from multiprocessing.synchronize import Event
-from typing import Any, TypeVar
+from typing import Any
 
 from texsense.classifiers.splits import Rows
 from texsense.runtime.child import end_with_parent
 from texsense.vision.backbones.machine import usable_cores
 from texsense.vision.parts import Head, Labelled, Matrix
-
-T = TypeVar("T")
 
 # Nearly a second of fitting. Less doesn't repay the start of a process.
 _LEAST_PRODUCTS = 5e9
@@ -31,7 +29,7 @@ class Lanes(ExitStack):
         self._cores = usable_cores()
         self._running: set[Future[Any]] = set()
 
-    def start(self, work: Callable[[Labelled], T], head: Head, data: Labelled) -> Future[T]:
+    def start[T](self, work: Callable[[Labelled], T], head: Head, data: Labelled) -> Future[T]:
         """`work` fits `head`, and gives the same result here as in another process."""
         lanes = min(self._cores, _MOST_BYTES // max(data.features.nbytes, 1))
         if lanes < 2 or head.serial_products(data) < _LEAST_PRODUCTS:
@@ -73,7 +71,7 @@ def _begin(left: Event) -> None:
     end_with_parent()
 
 
-def _run(work: Callable[[Labelled], T], features: Matrix, targets: Rows, seed: int) -> T:
+def _run[T](work: Callable[[Labelled], T], features: Matrix, targets: Rows, seed: int) -> T:
     def stop_if_left(done: int, total: int) -> None:
         if _left.is_set():
             raise CancelledError

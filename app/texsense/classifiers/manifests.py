@@ -56,7 +56,7 @@ def read_manifest(table: Path) -> list[Listed]:
     labels = cells("label")
     locations = _locate(table.parent, cells("path"), labels, sheet.lines)
     heading = sheet.headings[columns.get("split", 0)]
-    splits = map(partial(_split, heading), cells("split"), sheet.lines)
+    splits = map(partial(_split, heading), cells("split"), sheet.lines, strict=True)
     samples = map(_sample, cells("sample"))
     rows = zip(locations, _one_spelling(labels), samples, splits, strict=True)
     return [

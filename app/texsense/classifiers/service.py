@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import lru_cache, partial
-from typing import TypeVar
 
 from texsense.classifiers.answers import Outcome
 from texsense.classifiers.backlog import MAX_WAITING_REQUESTS, Backlog
@@ -14,8 +13,6 @@ from texsense.classifiers.described import joined
 from texsense.classifiers.heatmap import HEATMAP_IMAGES, Heatmap, heatmap
 from texsense.features.describing import features_now
 from texsense.runtime.library import Library
-
-T = TypeVar("T")
 
 _MODELS_KEPT = 16
 
@@ -47,7 +44,7 @@ class ClassifierService:
         answer = partial(heatmap, content=image, label=label)
         return self._submit(self._heatmaps, model, answer, HEATMAP_IMAGES, len(image))
 
-    def _submit(
+    def _submit[T](
         self,
         threads: ThreadPoolExecutor,
         model: Model,

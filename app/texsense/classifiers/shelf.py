@@ -4,14 +4,11 @@ import tempfile
 import weakref
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 
 from texsense.vision.parts import Vector
-
-Key = TypeVar("Key")
-Item = TypeVar("Item")
 
 
 class Shelf:
@@ -33,7 +30,7 @@ class Shelf:
         return np.frombuffer(self._file.read(length), np.float32)
 
 
-class OnDemand(Sequence[Item], Generic[Key, Item]):
+class OnDemand[Key, Item](Sequence[Item]):
     """Makes an item each time that it is asked for, and keeps none."""
 
     def __init__(self, make: Callable[[Key], Item], keys: Sequence[Key]) -> None:

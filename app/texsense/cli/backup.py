@@ -66,7 +66,7 @@ def restore(
         remark(f"This job was under way, and was not resumed: {title}")
 
 
-def _report(backup: "Backup", outcome: str, as_json: bool) -> None:
+def _report(backup: Backup, outcome: str, as_json: bool) -> None:
     counts = [f"{name} {backup.rows.get(table, 0):,}" for table, name in _COUNTED.items()]
     when = f"{backup.created_at.astimezone():%Y-%m-%d %H:%M}"
     lines = [f"{outcome} ({backup.bytes / 1e6:,.1f} MB).", f"As of {when}: {', '.join(counts)}."]
@@ -79,12 +79,12 @@ def _report(backup: "Backup", outcome: str, as_json: bool) -> None:
         remark(_listed(about, backup.missing))
 
 
-def _listed(about: str, listing: "Listing") -> str:
+def _listed(about: str, listing: Listing) -> str:
     more = [f"and {listing.count - _SHOWN:,} more"] if listing.count > _SHOWN else []
     return "\n  ".join([f"{about} ({listing.count:,}):", *listing.names[:_SHOWN], *more])
 
 
-def _by_tenths() -> "Progress":
+def _by_tenths() -> Progress:
     reported: set[tuple[str, int]] = set()
 
     def report(stage: str, done: int, total: int) -> None:

@@ -93,7 +93,7 @@ def benchmark(
     _show(get_benchmark(library, run_with_progress(library, request)["id"]), report, as_json)
 
 
-def _show(found: "Benchmark", report: Path | None, as_json: bool) -> None:
+def _show(found: Benchmark, report: Path | None, as_json: bool) -> None:
     from texsense.evaluation.accuracy.report import html_report
 
     for skipped in found.skipped[:_SKIPPED_SHOWN]:
@@ -113,7 +113,7 @@ def _show(found: "Benchmark", report: Path | None, as_json: bool) -> None:
         remark(f"For the full report: texsense benchmarks show {found.id} --report report.html")
 
 
-def _print_figures(found: "Benchmark") -> None:
+def _print_figures(found: Benchmark) -> None:
     print(f"{found.images:,} images in {len(found.classes)} classes. {found.description}")
     print_table(
         ("recipe", "accuracy", "sd", "balanced", "calibration error", "images/s"),

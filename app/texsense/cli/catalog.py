@@ -149,7 +149,7 @@ def delete_collection(name: str, yes: Yes = False, as_json: AsJson = False) -> N
     await_estimates(library)
 
 
-def print_textures(items: Iterable["TextureItem"]) -> None:
+def print_textures(items: Iterable[TextureItem]) -> None:
     print_table(
         ("id", "collection", "name", "label", "size"),
         (
@@ -165,7 +165,7 @@ def print_textures(items: Iterable["TextureItem"]) -> None:
     )
 
 
-def save_download(found: "Download", wanted: Path) -> str:
+def save_download(found: Download, wanted: Path) -> str:
     """Where it went, which is a numbered name if `wanted` is taken."""
     from texsense.catalog.saving import save_beside
 

@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -10,7 +10,6 @@ from texsense.errors import BadInput
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-Order = TypeVar("Order", bound="BaseModel")
 
 app = typer.Typer(help="Let a model label textures that have no label.", no_args_is_help=True)
 
@@ -77,7 +76,7 @@ def clear(
     print_result({"cleared": cleared}, f"Cleared {cleared}.", as_json=as_json)
 
 
-def _checked(kind: type[Order], **options: Any) -> Order:
+def _checked[Order: BaseModel](kind: type[Order], **options: Any) -> Order:
     from pydantic import ValidationError
 
     try:

@@ -15,7 +15,7 @@ models = typer.Typer(help="Show, switch, move and delete trained models.", no_ar
 Version = Annotated[int | None, typer.Option(help="By default, the served one.")]
 
 
-def remark_on_serving(card: "Card") -> None:
+def remark_on_serving(card: Card) -> None:
     if not card.served:
         name = ("-- " if card.name.startswith("-") else "") + shlex.quote(card.name)
         remark(
@@ -24,7 +24,7 @@ def remark_on_serving(card: "Card") -> None:
         )
 
 
-def accuracy_of(card: "Card") -> str:
+def accuracy_of(card: Card) -> str:
     return f"{card.validation.accuracy:.1%}" if card.validation else "unknown"
 
 

@@ -2,16 +2,13 @@
 
 import sys
 from collections.abc import Callable
-from typing import TypeVar
 
 import typer
 
 from texsense.errors import Conflict
 
-T = TypeVar("T")
 
-
-def confirmed(delete: Callable[[bool], T], yes: bool, action: str = "go ahead") -> T:
+def confirmed[T](delete: Callable[[bool], T], yes: bool, action: str = "go ahead") -> T:
     try:
         return delete(yes)
     except Conflict as refusal:

@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from texsense.evaluation.retrieval.outcome import Evaluation, Figures, GroupResult, MethodResult
 
 
-def print_evaluation(evaluation: "Evaluation", *, as_json: bool) -> None:
+def print_evaluation(evaluation: Evaluation, *, as_json: bool) -> None:
     if as_json:
         return print_json(evaluation)
     print(f"Evaluation {evaluation.id}: {evaluation.title}")
@@ -31,7 +31,7 @@ def print_evaluation(evaluation: "Evaluation", *, as_json: bool) -> None:
     return print(f"For the report: texsense evaluations export {evaluation.id} report.html")
 
 
-def _print_tables(group: "GroupResult", ks: list[int], *, with_missing: bool) -> None:
+def _print_tables(group: GroupResult, ks: list[int], *, with_missing: bool) -> None:
     last = ks[-1]
     print()
     _print_methods(group.methods, ks, with_missing=with_missing)
@@ -50,9 +50,7 @@ def _print_tables(group: "GroupResult", ks: list[int], *, with_missing: bool) ->
     print()
 
 
-def _print_methods(
-    methods: dict[str, "MethodResult"], ks: list[int], *, with_missing: bool
-) -> None:
+def _print_methods(methods: dict[str, MethodResult], ks: list[int], *, with_missing: bool) -> None:
     last = ks[-1]
     headings = ["method", *(f"PAP@{k}" for k in ks), f"perceptual's lead at {last}"]
     print_table(
@@ -65,7 +63,7 @@ def _print_methods(
     )
 
 
-def _figure(figures: "Figures | None", k: int) -> str:
+def _figure(figures: Figures | None, k: int) -> str:
     if figures is None:
         return ""
     interval = figures.interval[k]

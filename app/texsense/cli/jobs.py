@@ -16,20 +16,20 @@ if TYPE_CHECKING:
 app = typer.Typer(help="List and cancel background jobs.", no_args_is_help=True)
 
 
-def run_with_progress(library: "Library", request: "JobRequest") -> dict[str, Any]:
+def run_with_progress(library: Library, request: JobRequest) -> dict[str, Any]:
     """The job's result. Its error is raised."""
     from texsense.workflows.jobs import run_to_end
 
     with showing_progress(request.title) as show:
 
-        def watch(job: "Job") -> None:
+        def watch(job: Job) -> None:
             if job.status == "running":
                 show(job.stage, job.done, job.total)
 
         return run_to_end(library, request, watch)
 
 
-def await_estimates(library: "Library", *, only_if_nobody_will: bool = False) -> None:
+def await_estimates(library: Library, *, only_if_nobody_will: bool = False) -> None:
     """A refit that fails is no reason for the command to: its own work is sound."""
     from texsense.workflows.estimating import is_refit_seen_to, refresh_request
 

@@ -6,7 +6,7 @@ if TYPE_CHECKING:
     from texsense.runtime.library import Library
 
 
-def open_library() -> "Library":
+def open_library() -> Library:
     from texsense.runtime.library import Library
     from texsense.runtime.settings import load_settings
 

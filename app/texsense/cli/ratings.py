@@ -73,7 +73,7 @@ def import_(
     await_estimates(library)
 
 
-def _print_summary(summary: "ImportSummary") -> None:
+def _print_summary(summary: ImportSummary) -> None:
     print(
         f"{f'Study {summary.study}' if summary.study else 'Several studies'}: "
         f"{counted(summary.added, 'rating')} added, {summary.replaced:,} replaced, "

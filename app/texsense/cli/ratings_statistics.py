@@ -26,7 +26,7 @@ Plot = Annotated[Path | None, Option(metavar="FILE.svg", help="Also draw a figur
 
 def dataset(
     study: str | None, group: str | None, snapshot: str | None, *, detailed: bool = False
-) -> "Dataset":
+) -> Dataset:
     from texsense.studies.results.dataset import open_dataset
     from texsense.studies.results.records import Selection
 

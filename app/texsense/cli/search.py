@@ -114,7 +114,7 @@ def similar(
     return print_answer(library, likeness.answer)
 
 
-def _answer(library: "Library", query: "Query", image: bytes | None) -> "Answer":
+def _answer(library: Library, query: Query, image: bytes | None) -> Answer:
     from texsense.search.searcher import Searcher
 
     example = None
@@ -135,7 +135,7 @@ def _answer(library: "Library", query: "Query", image: bytes | None) -> "Answer"
     return answer
 
 
-def _label_among(library: "Library", words: Sequence[str]) -> str | None:
+def _label_among(library: Library, words: Sequence[str]) -> str | None:
     from texsense.catalog.browse import list_collections
 
     singular = {word.lower().removesuffix("s") for word in words}

@@ -26,7 +26,7 @@ Colours = Annotated[
 ]
 
 
-def query_from(terms: Sequence[str] = (), **options: Any) -> "Query":
+def query_from(terms: Sequence[str] = (), **options: Any) -> Query:
     """Terms without `=` are words. An option that wasn't given is None."""
     from texsense.search.query import parse_query
 
@@ -51,7 +51,7 @@ def id_or_image(text: str, *, field: str) -> int | bytes:
     return path.read_bytes()
 
 
-def refreshed_library(query: "Query | None" = None) -> "Library":
+def refreshed_library(query: Query | None = None) -> Library:
     library = open_library()
     if query is None or query.uses_estimates:
         await_estimates(library, only_if_nobody_will=True)

@@ -15,23 +15,23 @@ if TYPE_CHECKING:
 _MOST_COLUMNS = 6
 
 
-def prediction_text(guess: "PredictedLabel | None") -> str | None:
+def prediction_text(guess: PredictedLabel | None) -> str | None:
     if guess is None:
         return None
     return f"{guess.label} (predicted, {guess.probability:.0%}, {guess.model} v{guess.version})"
 
 
-def marked_name(texture: "Texture") -> str:
+def marked_name(texture: Texture) -> str:
     """A label filter finds predicted labels too, so a result says when it has one."""
     return " ".join(filter(None, [texture.name, prediction_text(texture.predicted)]))
 
 
-def print_answer(library: "Library", answer: "Answer") -> None:
+def print_answer(library: Library, answer: Answer) -> None:
     from texsense.ratings.attributes import list_attributes
 
     shown = list(answer.query) if len(answer.query) <= _MOST_COLUMNS else []
 
-    def row(hit: "Hit") -> list[object]:
+    def row(hit: Hit) -> list[object]:
         values = [f"{'' if hit.raters[key] else '~'}{hit.values[key]:.1f}" for key in shown]
         texture, source = hit.texture, "estimated" if hit.estimated else "rated"
         return [
@@ -54,8 +54,8 @@ def print_answer(library: "Library", answer: "Answer") -> None:
     _remark_on(answer)
 
 
-def print_comparison(first: "Answer", second: "Answer") -> None:
-    def cells(hit: "Hit | None") -> list[object]:
+def print_comparison(first: Answer, second: Answer) -> None:
+    def cells(hit: Hit | None) -> list[object]:
         if hit is None:
             return [None] * 3
         distance = f"{'~' if hit.estimated else ''}{hit.distance:.3f}"
@@ -71,7 +71,7 @@ def print_comparison(first: "Answer", second: "Answer") -> None:
     remark(f"In both lists: {len(shared)}.")
 
 
-def _remark_on(answer: "Answer") -> None:
+def _remark_on(answer: Answer) -> None:
     asked = [f"{key}={value:.2g}" for key, value in answer.query.items()]
     if asked := asked + [f"colour={name}" for name in answer.colours]:
         remark(f"Asked for: {' '.join(asked)}")

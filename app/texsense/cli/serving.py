@@ -65,7 +65,7 @@ def worker(
 
 
 def _serve(
-    library: "Library", host: str, port: int, *, is_demo: bool, with_link: bool, as_json: bool
+    library: Library, host: str, port: int, *, is_demo: bool, with_link: bool, as_json: bool
 ) -> None:
     from texsense.web import server
     from texsense.workflows.upkeep import start_upkeep

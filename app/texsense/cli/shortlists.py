@@ -92,7 +92,7 @@ def delete(name: str, as_json: AsJson = False) -> None:
     print_result(deleted, f"Deleted {deleted.name!r}, which held {held}.", as_json=as_json)
 
 
-def _print_size(shortlist: "Shortlist", as_json: bool) -> None:
+def _print_size(shortlist: Shortlist, as_json: bool) -> None:
     size = len(shortlist.items)
     sentence = f"{shortlist.name}: {size} {'texture' if size == 1 else 'textures'}."
     print_result(shortlist, sentence, as_json=as_json)

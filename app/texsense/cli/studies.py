@@ -141,7 +141,7 @@ def delete(name: StudyName, yes: Yes = False, as_json: AsJson = False) -> None:
     print_result({"deleted": deleted}, f"Deleted {deleted}.", as_json=as_json)
 
 
-def _print_study(study: "StudyDetail", url: str, as_json: bool) -> None:
+def _print_study(study: StudyDetail, url: str, as_json: bool) -> None:
     link = study.prolific_link if study.design.prolific else study.open_link
     lines = [
         f"{study.name} ({study.status}): {study.stimuli} stimuli in {study.sets} sets, and up to "

@@ -15,7 +15,7 @@ Yes = Annotated[bool, Option("--yes", help="Don't ask.")]
 LOCAL_URL = "http://127.0.0.1:8000"
 
 
-def find_study(name: str) -> tuple["Library", int]:
+def find_study(name: str) -> tuple[Library, int]:
     from texsense.studies.records import get_study
 
     library = open_library()

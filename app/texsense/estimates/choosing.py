@@ -79,7 +79,7 @@ def _fit_process(
     # The base enters as one more feature, whose slope the ratings decide.
     spread = base.std() + 0.1
     scores = (base - base.mean()) / spread
-    with_base = [*kernels, np.outer(scores, scores)]
+    with_base: list[Matrix | Floats] = [*kernels, np.outer(scores, scores)]
     fit = fit_process(with_base, np.append(shares / 2, _BASE_SHARE), means, votes)
     slope = fit.weights[-1] * (scores @ fit.coefficients) / spread
     level = fit.level - slope * base.mean()
@@ -89,8 +89,8 @@ def _fit_process(
 def _fit_line(base: Floats, means: Floats) -> Model:
     centred = base - base.mean()
     squares = centred @ centred + 0.1
-    slope = centred @ means / squares
-    level = means.mean() - slope * base.mean()
+    slope = float(centred @ means / squares)
+    level = float(means.mean() - slope * base.mean())
     leverage = 1 / len(base) + centred * centred / squares
     return Model(level, slope, means - (means - level - slope * base) / (1 - leverage))
 

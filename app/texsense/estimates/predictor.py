@@ -61,7 +61,8 @@ class Features(NamedTuple):
         variances = np.split(self.matrix.var(0), np.cumsum(self.widths)[:-1])
         for layer in variances[2:]:
             layer[:] = layer.mean()
-        return Standardizer(self.matrix.mean(0), np.sqrt(np.concatenate(variances)) + 1e-6)
+        deviations = np.sqrt(np.concatenate(variances)) + np.float32(1e-6)
+        return Standardizer(self.matrix.mean(0), deviations)
 
 
 def join_features(measures: Matrix, backbone: Matrix | None) -> Features:

@@ -21,7 +21,7 @@ from texsense.vision.parts import Descriptor, ImageDescriptor, Vector
 # An image's features, or what is wrong with its file.
 Row = Vector | TexsenseError
 
-_decoders = ThreadPoolExecutor(os.cpu_count(), "decode")
+_decoders = ThreadPoolExecutor(os.process_cpu_count(), "decode")
 
 
 def extractor_for(library: Library, network: NetworkDescriptor, weights: Path | None) -> Extractor:

@@ -20,7 +20,7 @@ def embedded(content: bytes, media_type: str = "image/svg+xml") -> str:
 
 
 @cache
-def _environment() -> "Environment":
+def _environment() -> Environment:
     import jinja2
 
     environment = jinja2.Environment(

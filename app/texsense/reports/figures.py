@@ -25,7 +25,7 @@ _STYLE: dict[Any, Any] = {
 _drawing = threading.Lock()
 
 
-def plot(draw: Callable[["Figure"], object], width: float = 7, height: float = 4) -> bytes:
+def plot(draw: Callable[[Figure], object], width: float = 7, height: float = 4) -> bytes:
     """The size is in inches. The same drawing gives the same bytes."""
     import matplotlib
     from matplotlib.figure import Figure

@@ -4,14 +4,12 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import sqlalchemy as sa
 
 from texsense.errors import BadInput
 from texsense.runtime.tables import library_state
-
-T = TypeVar("T")
 
 # A machine that loses power or its network closes no connection. Without these, each end would
 # wait for the other for up to two hours, and PostgreSQL would keep a dead writer's locks as long.
@@ -106,7 +104,7 @@ def insert_or_ignore(connection: sa.Connection, table: sa.Table) -> sa.Insert:
     return postgresql.insert(table).on_conflict_do_nothing()
 
 
-def in_batches(items: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
+def in_batches[T](items: Sequence[T], size: int = 5000) -> Iterator[Sequence[T]]:
     """The default size keeps an IN list under both databases' limits on parameters."""
     return (items[start : start + size] for start in range(0, len(items), size))
 

@@ -34,7 +34,7 @@ class Library:
             ) from error
 
     @cached_property
-    def store(self) -> "FileStore":
+    def store(self) -> FileStore:
         """Refuses a store that is not this database's."""
         from texsense.runtime.pairing import check_pair  # a search needs no files, nor fsspec
 
@@ -54,7 +54,7 @@ class Library:
     def close(self) -> None:
         self.database.engine.dispose()
 
-    def _open_store(self) -> "FileStore":
+    def _open_store(self) -> FileStore:
         url = self.settings.storage_url or str(self.settings.data_dir / "files")
         if "s3://" in url or "s3a://" in url:  # in a chain too, where fsspec would look for keys
             from texsense.runtime.s3 import S3Store

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from io import BytesIO
 from itertools import chain
-from typing import Any, BinaryIO, TypeVar
+from typing import Any, BinaryIO
 
 from aiohttp import ClientError as TransferError
 from botocore.exceptions import BotoCoreError, NoCredentialsError
@@ -20,8 +20,6 @@ from texsense.runtime.failures import StoreFailure
 from texsense.runtime.settings import Settings
 from texsense.runtime.store import FileStore
 from texsense.runtime.windows import BLOCK, open_window
-
-T = TypeVar("T")
 
 _URL = re.compile(r"s3a?://([\w.-]+)(/[^?#]*)?")
 _PART_BYTES = 16 * 2**20
@@ -122,7 +120,7 @@ class S3Store(FileStore):
     def clear_drafts(self) -> None:
         """The bucket's lifecycle rule clears unfinished multipart uploads."""
 
-    def _for_each(self, work: Callable[[str], T], keys: Iterable[str]) -> list[T]:
+    def _for_each[T](self, work: Callable[[str], T], keys: Iterable[str]) -> list[T]:
         with ThreadPoolExecutor(_REQUESTS_AT_ONCE) as pool:
             return list(pool.map(work, keys))
 

@@ -7,13 +7,11 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import IO, BinaryIO, TypeVar, cast
+from typing import IO, BinaryIO, cast
 
 import fsspec
 
 from texsense.errors import BadInput
-
-T = TypeVar("T")
 
 _CHUNK = 2**20
 # Writing to a draft renews its time, so one this old was left by a process that died.
@@ -96,7 +94,7 @@ class FileStore:
                 if draft.stat().st_mtime < time.time() - _DRAFT_SECONDS:
                     draft.unlink()
 
-    def _for_each(self, work: Callable[[str], T], keys: Iterable[str]) -> list[T]:
+    def _for_each[T](self, work: Callable[[str], T], keys: Iterable[str]) -> list[T]:
         return list(map(work, keys))
 
     def _path(self, key: str) -> str:

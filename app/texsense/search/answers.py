@@ -1,8 +1,6 @@
 """A search's answer as the API and the command line give it."""
 
-from typing import NotRequired
-
-from typing_extensions import TypedDict  # pydantic can't describe typing's before Python 3.12
+from typing import NotRequired, TypedDict
 
 from texsense.catalog.browse import PredictedLabel
 from texsense.catalog.links import image_url, thumbnail_url

@@ -1,10 +1,9 @@
 """Whether the best match is close and, if it isn't, which attribute stands in the way."""
 
-from typing import Any
+from typing import Any, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import TypedDict
 
 from texsense.search.scanning import scan
 from texsense.search.space import Space

@@ -67,5 +67,6 @@ def hits_at(
             by_key(raters, has_value),
             intervals,
             [[COLOUR_NAMES[c] for c in codes if c >= 0] for codes in colours],
+            strict=True,
         )
     )

@@ -1,11 +1,10 @@
 """A window onto the plane of a library's two main perceptual axes."""
 
 import math
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import TypedDict
 
 from texsense.catalog.links import thumbnail_url
 from texsense.errors import BadInput

@@ -1,8 +1,9 @@
 """What each slider shows: how the library spreads along it, and examples on the way."""
 
+from typing import TypedDict
+
 import numpy as np
 from numpy.typing import NDArray
-from typing_extensions import TypedDict
 
 from texsense.catalog.links import thumbnail_url
 from texsense.ratings.attributes import HIGHEST, LOWEST

@@ -8,9 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import groupby
 from statistics import fmean
-from typing import NamedTuple
-
-from typing_extensions import TypedDict
+from typing import NamedTuple, TypedDict
 
 from texsense.errors import BadInput
 from texsense.ratings.attributes import HIGHEST, LOWEST, Attribute, key_for

@@ -1,6 +1,6 @@
 """What routes can ask for. Async, so that none costs a trip to the thread pool."""
 
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 from fastapi import Depends, Request
 from pydantic import BaseModel
@@ -8,10 +8,8 @@ from pydantic import BaseModel
 from texsense.runtime.child import SupervisedChild
 from texsense.runtime.library import Library
 
-T = TypeVar("T")
 
-
-class Items(BaseModel, Generic[T]):
+class Items[T](BaseModel):
     items: list[T]
 
 

@@ -73,13 +73,13 @@ def _with_keys(library: Library, options: Options) -> Options:
     return options.model_copy(update=settled | {"methods": [m for m in methods if m in known]})
 
 
-def _load(library: Library, options: Options) -> list["Rated"]:
+def _load(library: Library, options: Options) -> list[Rated]:
     from texsense.evaluation.retrieval.rated import load_rated
 
     return load_rated(library, options)
 
 
-def _check_pool(rated: "Rated", options: Options) -> None:
+def _check_pool(rated: Rated, options: Options) -> None:
     rankings = len(options.groups) * (len(options.methods) + 1) + 1
     hits = options.queries * len(rated.attributes) * max(options.k) * rankings
     if hits > MOST_TRIALS or min(hits, len(rated.textures)) > MOST_STIMULI:
@@ -97,7 +97,7 @@ def _title(options: Options) -> str:
 
 
 def _open_study(
-    library: Library, job_id: str, record: Record, rated: "Rated", options: Options
+    library: Library, job_id: str, record: Record, rated: Rated, options: Options
 ) -> int:
     from texsense.evaluation.retrieval.stimuli import choose_stimuli
 

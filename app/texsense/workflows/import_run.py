@@ -87,7 +87,7 @@ class ImportRun:
         moved = self.job.step(lambda: follow_moves(self.library, source(), target))
         return moved, self.job.step(plan), is_resumed
 
-    def _read(self, task: Task, plan: Plan, first_page: int) -> Generator[Any, None, None]:
+    def _read(self, task: Task, plan: Plan, first_page: int) -> Generator[Any]:
         before, total = first_page * TEXTURES_PER_STEP, plan["count"]
         return fan_out(
             self.library,

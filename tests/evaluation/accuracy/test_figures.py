@@ -40,7 +40,7 @@ def test_figures_equal_scikit_learns():
     )
     assert result.macro_f1 == pytest.approx(metrics.f1_score(truth, answers, average="macro"))
     figures = [(c.precision, c.recall, c.f1, c.tested) for c in result.per_class.values()]
-    expected = metrics.precision_recall_fscore_support(truth, answers)
+    expected = metrics.precision_recall_fscore_support(truth, answers, average=None)
     np.testing.assert_allclose(np.transpose(figures), expected)
     gaps = abs(by_split[0] - 0.95) / 3 + abs(by_split[1] - 0.55) * 2 / 3
     assert (result.calibration_error, result.images_per_second) == (pytest.approx(gaps), 4)

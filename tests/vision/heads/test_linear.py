@@ -24,7 +24,7 @@ def scores(head, data, new):
 @SHAPES
 def test_logistic_regression_is_scikit_learns(shape):
     data, new = clusters(*shape, apart=0.4), clusters(*shape, seed=1, apart=0.4)
-    head = LogisticRegression(C=0.5, tol=1e-9, max_iter=999, class_weight="balanced")
+    head = LogisticRegression(alpha=2, tol=1e-9, max_iter=999, class_weight="balanced")
     theirs = make_pipeline(StandardScaler(), head)
     expected = theirs.fit(exact(data), data.targets).predict_proba(exact(new))
     np.testing.assert_allclose(softmax(scores(Logistic(c=0.5), data, new), 1), expected, atol=2e-3)

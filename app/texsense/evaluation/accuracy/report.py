@@ -36,7 +36,7 @@ def _classes_shown(result: RecipeResult) -> list[int]:
     return sorted(np.argsort(-mistakes, kind="stable")[:_CLASSES_IN_MATRIX].tolist())
 
 
-def _draw_speed(results: list[RecipeResult], figure: "Figure") -> None:
+def _draw_speed(results: list[RecipeResult], figure: Figure) -> None:
     from matplotlib.ticker import LogLocator
 
     axes = figure.subplots()
@@ -53,7 +53,7 @@ def _draw_speed(results: list[RecipeResult], figure: "Figure") -> None:
     axes.minorticks_off()
 
 
-def _draw_reliability(result: RecipeResult, figure: "Figure") -> None:
+def _draw_reliability(result: RecipeResult, figure: Figure) -> None:
     axes = figure.subplots()
     axes.plot([0, 1], [0, 1], color=COLOURS[6], lw=0.8, ls="--")
     bins = result.reliability

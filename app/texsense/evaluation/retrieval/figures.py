@@ -57,7 +57,7 @@ def _radar(
     places = np.linspace(0, 2 * np.pi, len(attributes), endpoint=False)
     labels = [_wrapped(name) for name in attributes.values()]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         turned = {"projection": "polar", "theta_offset": np.pi / 2, "theta_direction": -1}
         axes = figure.add_subplot(**(turned if polar else {"xmargin": 0.4}))
         handles = []

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from texsense.errors import BadInput, TooLarge
 from texsense.ratings.files.cells import is_gap, read_answer
@@ -10,8 +10,6 @@ from texsense.ratings.files.headings import squashed
 from texsense.ratings.files.sheets import Row, read_sheet
 from texsense.ratings.wording import listed, quoted
 from texsense.runtime.names import checked_name
-
-Key = TypeVar("Key", bound=Hashable)
 
 MAX_FILE_MB = 32
 UNNAMED = "unnamed"
@@ -89,7 +87,7 @@ def read_rows(content: bytes, needed: Sequence[str]) -> list[JudgementRow]:
     return rows
 
 
-def by_judge(
+def by_judge[Key: Hashable](
     answers: Iterable[tuple[Key, JudgementRow]], default_judge: str = UNNAMED
 ) -> dict[tuple[Key, str], bool]:
     """One answer for each hit and judge."""

@@ -71,7 +71,7 @@ class _Shown:
         return self.describer.embed_all(pictures)
 
 
-def choose_stimuli(connection: sa.Connection, rated: "Rated", options: Options) -> Stimuli:
+def choose_stimuli(connection: sa.Connection, rated: Rated, options: Options) -> Stimuli:
     look = options.look_for(rated.group.key)
     if look != "auto":
         grey = look == "grey"

@@ -86,7 +86,7 @@ def _as_utf8(content: bytes, encoding: str | None) -> bytes:
     if encoding:
         try:
             return content.decode(encoding).removeprefix("\ufeff").encode()
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise BadInput(
                 f"The file can't be read as {quoted(encoding)}.", field="encoding", mend=_NAME_IT
             ) from None

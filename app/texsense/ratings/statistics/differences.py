@@ -74,7 +74,7 @@ def _standard_error(first: Votes, second: Votes) -> tuple[float, float]:
         weights = np.bincount(votes.raters, 1 / votes.per_image[votes.images]) / images
         # The part of the raters' variance that the spread over images does not show.
         unseen = (images * weights @ weights - (1 / votes.per_image).mean()) / (images - 1)
-        share = unseen / raters.replicates
+        share = np.float64(unseen) / raters.replicates
         by_raters += share * (raters.value - error.value)
         terms += [(share * raters.value, raters.df), (-share * error.value, error.df)]
     if by_raters < 0:  # no variance is negative

@@ -3,15 +3,13 @@
 import threading
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 from texsense.runtime.failures import is_outage
 from texsense.runtime.jobs.endings import Interrupted, JobCancelled, interruption
 from texsense.runtime.jobs.records import get_job, note_headway, update_job
 from texsense.runtime.library import Library
 from texsense.runtime.tables import jobs
-
-T = TypeVar("T")
 
 _SECONDS_BETWEEN_REPORTS = 0.2
 
@@ -44,7 +42,7 @@ class JobContext:
             cancelled = get_job(self._library, self.id).status == "cancelled"
             raise JobCancelled if cancelled else Interrupted
 
-    def step(self, work: Callable[[], T]) -> T:
+    def step[T](self, work: Callable[[], T]) -> T:
         """Runs `work` and keeps its JSON result, which a resumed job gets without running it.
 
         A crash can come between the two, so `work` must be safe to repeat.

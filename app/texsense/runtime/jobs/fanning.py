@@ -40,7 +40,7 @@ def fan_out(
     count: int,
     cores: int,
     on_progress: Callable[[int], None],
-) -> Generator[Any, None, None]:
+) -> Generator[Any]:
     """Each item's result in order, or None for an item that crashes the process that takes it.
 
     `on_progress` gets the number done, also while nothing comes, and raises to stop the work.

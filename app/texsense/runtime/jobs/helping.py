@@ -97,7 +97,7 @@ class Helping:
                 with self._lock:
                     kept.chunks -= 1
                     kept.used_at = time.monotonic()
-        except (Interrupted, CancelledError):
+        except Interrupted, CancelledError:
             return None
         except Exception as error:
             logger.warning("This worker can't help with job %s. %s", job_id, explained(error).cause)

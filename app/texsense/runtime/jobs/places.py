@@ -49,5 +49,5 @@ def require_seen(places: Iterable[Place | dict[str, Any]]) -> None:
 def _modified(path: Path) -> int | None:
     try:
         return path.stat().st_mtime_ns
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None

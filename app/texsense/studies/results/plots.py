@@ -28,7 +28,7 @@ def agreement_plot(result: Agreement) -> bytes:
     if all(row.kendall_w is not None or row.generalized_w is None for row in rows):
         shown = [measure for measure in shown if measure != "generalized_w"] or ["kendall_w"]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         panels = figure.subplots(1, len(shown), sharey=True, squeeze=False)[0]
         for axes, measure in zip(panels, shown, strict=True):
             for y, row in enumerate(rows):
@@ -49,7 +49,7 @@ def differences_plot(result: Differences) -> bytes:
     by_pair = sorted(result.items, key=lambda item: (item.first, item.second))
     pairs = [list(items) for _, items in groupby(by_pair, lambda item: (item.first, item.second))]
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         panels = figure.subplots(max(len(pairs), 1), sharex=True, squeeze=False)[:, 0]
         for axes, items in zip(panels, pairs, strict=False):
             axes.axvline(0, color=_GREY, linewidth=1)
@@ -70,7 +70,7 @@ def correlations_plot(result: Correlations) -> bytes:
     for item in result.items:
         table[place[item.second] - 1, place[item.first]] = np.nan if item.r is None else item.r
 
-    def draw(figure: "Figure") -> None:
+    def draw(figure: Figure) -> None:
         axes = figure.subplots()
         picture = axes.imshow(table, cmap="RdBu", vmin=-1, vmax=1, interpolation="none")
         figure.colorbar(picture, label="Pearson's r", shrink=0.7)
@@ -88,7 +88,7 @@ def correlations_plot(result: Correlations) -> bytes:
 
 
 def _mark(
-    axes: "Axes", y: int, value: float | None, interval: Interval | None, *, filled: bool = True
+    axes: Axes, y: int, value: float | None, interval: Interval | None, *, filled: bool = True
 ) -> None:
     if value is None:
         middle = axes.get_yaxis_transform()
@@ -99,12 +99,12 @@ def _mark(
     axes.plot(value, y, "o", color=COLOURS[0], markerfacecolor=None if filled else "white")
 
 
-def _label_rows(axes: "Axes", names: Sequence[str]) -> None:
+def _label_rows(axes: Axes, names: Sequence[str]) -> None:
     axes.set_yticks(range(len(names)), list(map(_short, names)))
     axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
 
 
-def _caption(figure: "Figure", scope: Scope) -> None:
+def _caption(figure: Figure, scope: Scope) -> None:
     if scope.simulated:  # a figure travels without its report
         figure.suptitle("Simulated raters, not people", color=COLOURS[5], weight="bold")
 

@@ -2,7 +2,6 @@
 
 import copy
 import threading
-import warnings
 from typing import Any
 
 import openvino
@@ -13,7 +12,8 @@ from torch import Tensor, nn
 
 from texsense.vision.backbones.network import PooledLayers
 
-_one_trace = threading.Lock()
+# An export patches nn.Module while it runs. That spares other threads' calls, but not exports.
+_one_export = threading.Lock()
 
 
 def convert(network: PooledLayers, size: int) -> Any:
@@ -23,10 +23,9 @@ def convert(network: PooledLayers, size: int) -> Any:
         if isinstance(stage, ConvNeXtStage) and all(map(_is_pointwise, stage.blocks)):
             stage.blocks = nn.Sequential(_BlocksOnTokens(stage.blocks))
     example = torch.zeros(1, size, size, 3, dtype=torch.uint8)
-    # This traces, and warns that shapes become fixed, as we want them. torch.export would patch
-    # every module in the process while it ran.
-    with _one_trace, warnings.catch_warnings(action="ignore"):
-        return openvino.convert_model(network, example_input=example, input=[example.shape])
+    with _one_export:
+        program = torch.export.export(network, (example,))
+    return openvino.convert_model(program, input=[example.shape])
 
 
 class _BlocksOnTokens(nn.Module):

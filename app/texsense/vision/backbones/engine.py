@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from texsense.vision.backbones.network import PooledLayers
 
 # Raise this when conversion, quantization or the check changes, so that stored forms are remade.
-FORMS_VERSION = 1
+FORMS_VERSION = 2
 
 logger = logging.getLogger(__name__)
 
@@ -80,7 +80,7 @@ class Engine:
             if runtime:
                 self._float32 = None
 
-    def _load_float32(self) -> tuple["PooledLayers", Runtime]:
+    def _load_float32(self) -> tuple[PooledLayers, Runtime]:
         with self._loading:
             if self._float32 is None:
                 network = self._load_network()
@@ -111,7 +111,7 @@ class Engine:
             return None
         return OpenVinoRuntime(graph, form.precision)
 
-    def _load_network(self) -> "PooledLayers":
+    def _load_network(self) -> PooledLayers:
         from texsense.vision.backbones.network import load_network
 
         return load_network(self._spec, self._weights)

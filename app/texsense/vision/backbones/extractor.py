@@ -1,7 +1,7 @@
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, replace
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -46,15 +46,10 @@ class Extractor:
         self._cache_dir = cache_dir
         self._lock = threading.Lock()
         self._started: Engine | None = None
-        # Not cached properties: on Python 3.11 one download would hold up every extractor.
-        self._weights = cache(lambda: find_weights(spec, cache_dir))
-        self._weights_digest = cache(lambda: digest_weights(self._weights(), cache_dir))
-        # Kept, since a loaded backbone can outlive its file.
-        self._weights_bytes = cache(lambda: self._weights().stat().st_size)
 
-    @property
+    @cached_property
     def weights_digest(self) -> str:
-        return self._weights_digest()
+        return digest_weights(self._weights, self._cache_dir)
 
     @cached_property
     def licence(self) -> str:
@@ -82,7 +77,7 @@ class Extractor:
         """An estimate of the weights and working memory once loaded. Asking loads nothing."""
         weights_share = 0.75 if self._engine.form.weight_bits else 1.25
         images = self.parallel_batches * self.batch_size
-        return int(weights_share * self._weights_bytes()) + images * 400 * self.spec.size**2
+        return int(weights_share * self._weights_bytes) + images * 400 * self.spec.size**2
 
     def prepare(self, source: bytes | Path) -> Pixels:
         patches = self.spec.patches
@@ -127,13 +122,22 @@ class Extractor:
             self._engine.tune(self._engine.try_float32(np.stack(distinct)))
         return True
 
+    @cached_property
+    def _weights(self) -> Path:
+        return find_weights(self.spec, self._cache_dir)
+
+    @cached_property
+    def _weights_bytes(self) -> int:
+        """Kept, since a loaded backbone can outlive its file."""
+        return self._weights.stat().st_size
+
     @property
     def _engine(self) -> Engine:
         with self._lock:
             if self._started is None:
                 device = resolve_device(self._device)
                 store = None if self._exact else form_store(self._cache_dir, self.cache_key, device)
-                self._started = Engine(self.spec, self._weights(), device, store)
+                self._started = Engine(self.spec, self._weights, device, store)
             return self._started
 
     def _load(self, source: Callable[[], bytes]) -> Pixels | TexsenseError:
@@ -170,7 +174,7 @@ class Extractor:
             reference = engine.try_float32(np.stack(list(distinct.values())))
             rows = list(reference.features)
             form = faster_forms(engine.device)[0]
-            if pays_off(reference, len(loaders), form, self._weights_bytes()):
+            if pays_off(reference, len(loaders), form, self._weights_bytes):
                 engine.tune(reference)
         features = dict(zip(distinct, rows, strict=True))
         return {**errors, **{at: features[image.tobytes()] for at, image in images.items()}}

@@ -110,7 +110,7 @@ def describe_hardware(device: str) -> str:
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return os.process_cpu_count() or 1
 
 
 def _usable_gpus() -> int:

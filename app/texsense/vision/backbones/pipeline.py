@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from PIL import Image
@@ -16,7 +15,6 @@ from texsense.vision.decoding import decode
 
 Loader = Callable[[], Pixels | TexsenseError]
 
-Loaded = TypeVar("Loaded")
 
 _MOST_DECODERS = 16
 
@@ -27,7 +25,7 @@ def square_pixels(source: bytes | Path, side: int) -> Pixels:
     return np.asarray(image.resize((side, side), Image.Resampling.BICUBIC))
 
 
-def load_all(loaders: Sequence[Callable[[], Loaded]]) -> list[Loaded]:
+def load_all[Loaded](loaders: Sequence[Callable[[], Loaded]]) -> list[Loaded]:
     with _decoders() as decoders:
         return list(decoders.map(lambda load: load(), loaders))
 

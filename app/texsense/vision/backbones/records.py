@@ -18,7 +18,7 @@ def read_record(path: Path) -> Any:
     try:
         stored = json.loads(path.read_bytes())
         return stored["record"] if stored["checksum"] == fingerprint(stored["record"]) else None
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError:
         return None
 
 

@@ -7,6 +7,7 @@ from math import isqrt
 from typing import Any, NamedTuple, Protocol
 
 from torch import Tensor
+from torch.compiler import is_exporting
 
 from texsense.errors import BadInput
 from texsense.vision.backbones.spec import BackboneSpec
@@ -86,9 +87,11 @@ def _hook(backbone: Any, names: list[str], spec: BackboneSpec) -> None:
 
 def _keep(name: str, count: int, module: Any, inputs: Any, output: Any) -> None:
     outputs = _outputs.get()
-    # A copy, since the next layer may work in place.
-    outputs[name] = output.clone() if isinstance(output, Tensor) else None
-    if len(outputs) == count:
+    if len(outputs) < count:
+        # A copy, since the next layer may work in place.
+        outputs[name] = output.clone() if isinstance(output, Tensor) else None
+    # An export can't be left by an exception. OpenVINO drops the layers that nothing reads.
+    if len(outputs) == count and not is_exporting():
         raise _AllTapped
 
 

@@ -71,7 +71,7 @@ def pays_off(reference: Trial, images: int, form: Form, weights_bytes: int) -> b
     return share_saved * eager_seconds > conversion_seconds
 
 
-def start_on_torch(form: Form, network: "PooledLayers", device: str, size: int) -> Runtime:
+def start_on_torch(form: Form, network: PooledLayers, device: str, size: int) -> Runtime:
     from texsense.vision.backbones.cuda_runtime import CudaRuntime
     from texsense.vision.backbones.torch_runtime import TorchRuntime
 
@@ -86,7 +86,7 @@ class Choice(NamedTuple):
     graph: Any | None = None
 
 
-def _forms_for(network: "PooledLayers", device: str) -> list[Form]:
+def _forms_for(network: PooledLayers, device: str) -> list[Form]:
     """VGG has no layer to quantize, is slow to convert, and in bfloat16 runs as fast on torch."""
     forms = faster_forms(device)
     # A linear layer's weights are the only ones with two axes.
@@ -97,7 +97,7 @@ def _forms_for(network: "PooledLayers", device: str) -> list[Form]:
     return forms
 
 
-def choose(spec: BackboneSpec, network: "PooledLayers", device: str, reference: Trial) -> Choice:
+def choose(spec: BackboneSpec, network: PooledLayers, device: str, reference: Trial) -> Choice:
     @cache
     def converted() -> Any:
         from texsense.vision.backbones.conversion import convert
@@ -124,7 +124,7 @@ def choose(spec: BackboneSpec, network: "PooledLayers", device: str, reference: 
             runtime, graph = start(form)
             # Enough for each GPU lane to capture its graph. The last round counts.
             trial = Trial.of(runtime, reference.samples, rounds=1 if device == "cpu" else 10)
-        except (MemoryError, Unavailable):
+        except MemoryError, Unavailable:
             raise  # These pass, so they must not become the verdict.
         except Exception as error:  # Any timm model may come here, and not all convert.
             if "allocate" in str(error):  # how torch and OpenVINO report a lack of memory

@@ -27,7 +27,7 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
             # Little CMS's one-pixel cache is the only state that threads would share.
             flags=ImageCms.Flags.NOCACHE,
         )
-    except (OSError, ImageCms.PyCMSError):
+    except OSError, ImageCms.PyCMSError:
         return None
     return transform if mode == "CMYK" or _changes_colours(transform, mode) else None
 

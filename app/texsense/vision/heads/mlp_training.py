@@ -53,7 +53,8 @@ def _train(data: Labelled, settings: Mlp) -> Tensors:
         # The whole training set's statistics: running averages lag behind the moving weights.
         hidden = features @ weight.T
         scale = parameters.gain / np.sqrt(hidden.var(axis=0) + _NORM_EPSILON)
-        weight, bias = weight * scale[:, None], bias - hidden.mean(axis=0) * scale
+        weight = np.asarray(weight * scale[:, None], np.float32)
+        bias = np.asarray(bias - hidden.mean(axis=0) * scale, np.float32)
     return {"hidden.weight": weight, "hidden.bias": bias, **output}
 
 

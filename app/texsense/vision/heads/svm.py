@@ -1,5 +1,6 @@
 """Support vector machines. LIBSVM fits them from a kernel matrix, which all machines share."""
 
+from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -122,7 +123,7 @@ def _votes(kernel: Floats, tensors: Tensors) -> Floats:
     """Pairs won by each class. Its margins add less than half a vote, and so break ties."""
     amounts, starts = tensors["amounts"], tensors["starts"]
     # Each class's support vectors hold one amount for each of the other classes.
-    pulls = np.stack([kernel[:, own] @ amounts[own] for own in map(slice, starts, starts[1:])], 1)
+    pulls = np.stack([kernel[:, a:b] @ amounts[a:b] for a, b in pairwise(starts)], 1)
     classes = len(starts) - 1
     first, second = np.triu_indices(classes, 1)
     margins = np.zeros((len(kernel), classes, classes))

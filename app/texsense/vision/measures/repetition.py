@@ -49,7 +49,7 @@ def _repeats(plane: Plane) -> tuple[float, float]:
     dips = np.maximum(np.minimum.accumulate(rays), 0)
     repeats = (rays - dips)[3:]
     far = rays[len(rays) // 4 :]
-    return math.sqrt(max(repeats.max(), 0)), math.log2(1 + 100 * math.sqrt((far * far).mean()))
+    return math.sqrt(repeats.max(initial=0)), math.log2(1 + 100 * math.sqrt((far * far).mean()))
 
 
 @cache

@@ -3,13 +3,10 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import TypeVar
 
 import numpy as np
 
 from texsense.vision.procedural.fields import Field, saturate
-
-T = TypeVar("T")
 
 _TOP_FREQUENCY = 255
 _SPECTRUM_SIDE = 768
@@ -45,10 +42,10 @@ class Canvas:
     def chance(self, probability: float) -> bool:
         return self.uniform(0, 1) < probability
 
-    def pick(self, *options: T) -> T:
+    def pick[T](self, *options: T) -> T:
         return options[self.rng.integers(len(options))]
 
-    def cycle(self, options: Sequence[T]) -> T:
+    def cycle[T](self, options: Sequence[T]) -> T:
         """Consecutive seeds take turns, so lists of coprime lengths seldom repeat a pairing."""
         return options[self.seed % len(options)]
 

@@ -30,7 +30,7 @@ class Nca(Reducer, frozen=True):
         weights = self._weights(rows, data) * (scaled.gain > 0)
         kept = np.argsort(-weights, kind="stable")[: self.components]
         # The method's own roots of the weights, at a length that suits any head.
-        gain = np.sqrt(weights[kept] / max(weights[kept].sum(), 1e-30)) * scaled.gain[kept]
+        gain = np.sqrt(weights[kept] / np.maximum(weights[kept].sum(), 1e-30)) * scaled.gain[kept]
         return {"kept": kept, "centre": scaled.centre[kept], "gain": gain.astype(np.float32)}
 
     def reduce(self, tensors: Tensors, features: Floats) -> NDArray[np.float32]:

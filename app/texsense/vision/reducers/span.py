@@ -103,5 +103,5 @@ def solve_damped(matrix: Floats, damping: float, targets: Floats) -> Floats:
     """With `damping` added to the diagonal of a symmetric matrix, which is overwritten."""
     from scipy.linalg import cho_factor, cho_solve
 
-    matrix[np.diag_indices_from(matrix)] += max(damping, NEGLIGIBLE * matrix.max())
+    matrix[np.diag_indices_from(matrix)] += max(damping, NEGLIGIBLE * float(matrix.max()))
     return np.asarray(cho_solve(cho_factor(matrix.T, overwrite_a=True), targets))

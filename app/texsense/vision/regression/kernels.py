@@ -33,7 +33,7 @@ def distances(left: Matrix, right: Matrix) -> Matrix:
 
 def block_distances(left: Matrix, right: Matrix, widths: Sequence[int]) -> list[Matrix]:
     cuts = np.cumsum(widths)[:-1]
-    return list(map(distances, np.hsplit(left, cuts), np.hsplit(right, cuts)))
+    return list(map(distances, np.hsplit(left, cuts), np.hsplit(right, cuts), strict=True))
 
 
 def likeness(apart: Matrix) -> Matrix:

@@ -75,7 +75,7 @@ def _tune(kernels: Floats, noises: Floats, shares: Floats, targets: Floats) -> l
         slopes = np.exp(logs) * np.concatenate([flat @ slack.ravel(), noises @ slack.diagonal()])
         stray = (logs - expected) / _SPREAD
         total = targets @ solved + log_determinant + stray @ stray
-        return total / 2, slopes / 2 + stray / _SPREAD
+        return float(total) / 2, slopes / 2 + stray / _SPREAD
 
     bounds = [(log - 5, log + 6) for log in expected]
     options = {"maxiter": 25, "ftol": 1e-4}

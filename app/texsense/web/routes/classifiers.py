@@ -66,7 +66,7 @@ async def classify(
         chosen = await run_in_threadpool(find_model, library, model, version)
         call = worker.call("classify", chosen, images)
         outcomes: list[Outcome] = await asyncio.wrap_future(call)
-    results = list(map(describe_outcome, names, outcomes))
+    results = list(map(describe_outcome, names, outcomes, strict=True))
     if len(results) == 1 and isinstance(outcomes[0], TexsenseError):
         raise outcomes[0]
     answer: dict[str, Any] = results[0] if len(results) == 1 else {"results": results}

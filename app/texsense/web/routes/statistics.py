@@ -107,7 +107,7 @@ def put_exclusion(library: CurrentLibrary, exclusion: Exclusion) -> Exclusion:
     return set_exclusion(library, exclusion)
 
 
-def _dataset(library: Library, *selection: str | None) -> "Dataset":
+def _dataset(library: Library, *selection: str | None) -> Dataset:
     from texsense.studies.results.dataset import open_dataset
 
     return open_dataset(library, Selection(*selection))

@@ -65,7 +65,7 @@ class Writer:
             digest = self._write(name, chunks)
             if sha256 not in (None, digest):
                 raise OtherContent
-        except (FileNotFoundError, OtherContent):
+        except FileNotFoundError, OtherContent:
             self._file.seek(start)
             self._file.truncate()
             raise

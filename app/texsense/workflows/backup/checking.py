@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import IO, TypeVar, cast
+from typing import IO, cast
 
 from pydantic import BaseModel, ValidationError
 
@@ -18,8 +18,6 @@ from texsense.runtime.migrate import known_schemas
 from texsense.workflows.backup import archive as names
 from texsense.workflows.backup.archive import Member, damaged, read_members
 from texsense.workflows.backup.records import FORMAT, Backup, Contents, Header, Progress, unreported
-
-Record = TypeVar("Record", bound=BaseModel)
 
 _MOST_RECORD_BYTES = 32 << 20
 _MEGABYTE = 10**6
@@ -95,7 +93,7 @@ def _size(file: IO[bytes]) -> int:
     return os.fstat(file.fileno()).st_size
 
 
-def _parsed(kind: type[Record], member: Member) -> Record:
+def _parsed[Record: BaseModel](kind: type[Record], member: Member) -> Record:
     try:
         return kind.model_validate_json(member.read(_MOST_RECORD_BYTES))
     except ValidationError as error:

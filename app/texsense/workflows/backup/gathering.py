@@ -66,7 +66,7 @@ class Gatherer:
         try:
             with self._open(wanted) as stream:
                 self._archive.add(FILES + wanted.key, chunks_in(stream), sha256=wanted.sha256)
-        except (FileNotFoundError, OtherContent):
+        except FileNotFoundError, OtherContent:
             return False
         return True
 

@@ -103,7 +103,7 @@ def _counter(connection: sa.Connection, table: sa.Table) -> int:
     elif sequence := _sequence(connection, table):
         query = f"SELECT last_value FROM {sequence} WHERE is_called"
         last = connection.exec_driver_sql(query).scalar()
-    return max(highest or 0, last or 0)
+    return int(max(highest or 0, last or 0))
 
 
 def _set_counter(connection: sa.Connection, table: sa.Table, last: int) -> None:
