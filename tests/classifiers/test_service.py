@@ -3,12 +3,12 @@ from texsense.classifiers.registry import find_model
 from texsense.classifiers.service import ClassifierService
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
-from texsense.vision.backbones import network
+from texsense.vision.backbones import engine
 
 
 def test_training_and_two_served_models_load_their_backbone_once(tmp_path, monkeypatch):
-    loads, load = [], network.load_network
-    monkeypatch.setattr(network, "load_network", lambda *args: loads.append(args) or load(*args))
+    loads, load = [], engine.load_network
+    monkeypatch.setattr(engine, "load_network", lambda *args: loads.append(args) or load(*args))
     library = Library(Settings(data_dir=tmp_path / "data"))
     service = ClassifierService(library)
     for name, labels in ("one", ["brick", "moss"]), ("two", ["slate", "moss"]):

@@ -10,7 +10,7 @@ from texsense.errors import BadInput, TexsenseError
 from texsense.runtime.jobs.records import cancel_job, create_job
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
-from texsense.workflows import estimating, jobs
+from texsense.workflows import estimating
 
 
 @pytest.fixture
@@ -40,11 +40,11 @@ def test_a_search_waits_for_no_refit_that_it_does_not_need_or_cause(run, monkeyp
         return CliRunner().invoke(app, arguments, catch_exceptions=False).stderr
 
     started = []
-    monkeypatch.setattr(jobs, "run_to_end", lambda *args: started.append(args))
+    monkeypatch.setattr("texsense.cli.jobs.run_to_end", lambda *args: started.append(args))
     library = Library(Settings())
     search("--source", "rated")
     with monkeypatch.context() as served:
-        served.setattr("texsense.runtime.jobs.queue.worker_is_up", lambda _: True)
+        served.setattr(estimating, "worker_is_up", lambda _: True)
         assert "lag behind" in search()
     assert not started
 
@@ -59,7 +59,7 @@ def test_a_failed_refit_is_reported_and_stops_no_command(run, monkeypatch):
     def fail(*_args):
         raise TexsenseError("The disk is full.")
 
-    monkeypatch.setattr(jobs, "run_to_end", fail)
+    monkeypatch.setattr("texsense.cli.jobs.run_to_end", fail)
     done = run("trust", "--json")
     assert "not up to date. The disk is full." in done.stderr
     assert json.loads(done.stdout)["refitting"]

@@ -4,13 +4,11 @@ import struct
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, NamedTuple, cast
+from typing import IO, NamedTuple, cast
 from zipfile import BadZipFile, ZipExtFile, ZipInfo
 
 from texsense.runtime.windows import open_window
-
-if TYPE_CHECKING:
-    from texsense.runtime.store import FileStore
+lazy from texsense.runtime.store import FileStore
 
 # A zip member's own header: its mark, and the lengths of the name and the extras that follow.
 _HEADER = struct.Struct("<4s22xHH")

@@ -27,6 +27,7 @@ from texsense.errors import BadInput, Conflict, NotFound, TooLarge
 from texsense.runtime.jobs.records import list_jobs
 from texsense.runtime.library import Library
 from texsense.runtime.names import is_printable
+lazy from texsense.runtime.store import chunks_in
 
 _KEEP_SECONDS = 7 * 24 * 3600
 # Of a batch's files: the upload, and when the batch came, in nanoseconds.
@@ -37,8 +38,6 @@ def stage_files(
     library: Library, files: Sequence[tuple[str, IO[bytes]]], upload: str | None = None
 ) -> str:
     """Adds named files to an upload, or to a new one, and returns its id."""
-    from texsense.runtime.store import chunks_in
-
     paths = [_checked_path(name) for name, _ in files]
     if upload:
         _indexes(library, upload)

@@ -6,11 +6,16 @@ from pathlib import Path
 from typing import BinaryIO, cast
 
 import sqlalchemy as sa
+lazy import safetensors.torch
+lazy import timm
+lazy from fsspec.implementations.local import LocalFileOpener
 
 from texsense.classifiers.tables import model_versions
 from texsense.errors import BadInput
 from texsense.runtime.jobs.records import list_jobs
 from texsense.runtime.library import Library
+lazy from texsense.runtime.store import FileStore
+lazy from texsense.vision.backbones.weights import is_damaged
 
 
 def keep_weights(library: Library, file: Path) -> str:
@@ -40,9 +45,6 @@ def without_pickle(library: Library, key: str) -> str:
     """A torch checkpoint is a pickle, which no model may carry, so it becomes safetensors."""
     if key.endswith(".safetensors"):
         return key
-    import safetensors.torch
-    import timm
-
     file = weights_path(library, key)
     try:
         state = timm.models.load_state_dict(str(file), weights_only=True)
@@ -61,11 +63,6 @@ def weights_path(library: Library, key: str | None) -> Path | None:
     """A backbone loads from a local file, so a remote store's is fetched into the cache."""
     if key is None:
         return None
-    from fsspec.implementations.local import LocalFileOpener
-
-    from texsense.runtime.store import FileStore
-    from texsense.vision.backbones.weights import is_damaged
-
     cache_dir = library.settings.data_dir / "cache"
     if not (cache_dir / key).is_file() or is_damaged(cache_dir / key, cache_dir):
         with library.store.open(key) as stream:

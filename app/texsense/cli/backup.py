@@ -1,14 +1,14 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_result, remark
-
-if TYPE_CHECKING:
-    from texsense.workflows.backup.records import Backup, Listing, Progress
+lazy from texsense.workflows.backup import checking, restoring
+lazy from texsense.workflows.backup.records import Backup, Listing, Progress
+lazy from texsense.workflows.backup.saving import back_up
 
 app = typer.Typer()
 
@@ -31,8 +31,6 @@ def backup(
     as_json: AsJson = False,
 ) -> None:
     """Save the whole library in one file, even while the server runs."""
-    from texsense.workflows.backup.saving import back_up
-
     library = open_library()
     made = back_up(library, file, replace=replace, progress=_by_tenths())
     _report(made, f"Saved {made.file}", as_json)
@@ -52,8 +50,6 @@ def restore(
     as_json: AsJson = False,
 ) -> None:
     """Bring a library back from a backup, on SQLite or PostgreSQL."""
-    from texsense.workflows.backup import checking, restoring
-
     if check:
         found = checking.check_backup(file, progress=_by_tenths())
         _report(found, f"{found.file} is sound", as_json)

@@ -1,16 +1,23 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
+lazy from pydantic import ValidationError
 
 from texsense.cli.jobs import run_with_progress
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
 from texsense.cli.stored_results import print_results
 from texsense.errors import BadInput
-
-if TYPE_CHECKING:
-    from texsense.evaluation.accuracy.outcome import Benchmark
+lazy from texsense.classifiers.method import first_problem
+lazy from texsense.classifiers.recipes import recipe_by_name_or_path
+lazy from texsense.evaluation.accuracy.options import Options
+lazy from texsense.evaluation.accuracy.outcome import Benchmark
+lazy from texsense.evaluation.accuracy.report import html_report
+lazy from texsense.evaluation.accuracy.stored import KIND, get_benchmark
+lazy from texsense.evaluation.accuracy.variants import parse_settings
+lazy from texsense.evaluation.results import delete_result
+lazy from texsense.workflows.benchmarking import benchmark_request
 
 app = typer.Typer()
 stored = typer.Typer(help="List, show and delete stored benchmarks.", no_args_is_help=True)
@@ -58,15 +65,6 @@ def benchmark(
     as_json: AsJson = False,
 ) -> None:
     """Measure recipes on labelled images, keeping samples and copies on one side of each split."""
-    from pydantic import ValidationError
-
-    from texsense.classifiers.method import first_problem
-    from texsense.classifiers.recipes import recipe_by_name_or_path
-    from texsense.evaluation.accuracy.options import Options
-    from texsense.evaluation.accuracy.stored import get_benchmark
-    from texsense.evaluation.accuracy.variants import parse_settings
-    from texsense.workflows.benchmarking import benchmark_request
-
     if (images := path or collection) is None or (path and collection):
         mend = "Give either PATH or --collection."
         raise BadInput("A benchmark takes its images from one place.", field="path", mend=mend)
@@ -94,8 +92,6 @@ def benchmark(
 
 
 def _show(found: Benchmark, report: Path | None, as_json: bool) -> None:
-    from texsense.evaluation.accuracy.report import html_report
-
     for skipped in found.skipped[:_SKIPPED_SHOWN]:
         remark(f"Skipped {skipped.file}: {skipped.reason}")
     if len(found.skipped) > _SKIPPED_SHOWN:
@@ -136,24 +132,17 @@ def _print_figures(found: Benchmark) -> None:
 @stored.command("list")
 def list_(as_json: AsJson = False) -> None:
     """Show the stored benchmarks, newest first."""
-    from texsense.evaluation.accuracy.stored import KIND
-
     print_results(KIND, "benchmark", as_json=as_json)
 
 
 @stored.command()
 def show(id: int, report: Report = None, as_json: AsJson = False) -> None:
     """Show a stored benchmark, or write its report."""
-    from texsense.evaluation.accuracy.stored import get_benchmark
-
     _show(get_benchmark(open_library(), id), report, as_json)
 
 
 @stored.command()
 def delete(id: int, as_json: AsJson = False) -> None:
     """Delete a stored benchmark. Images and cached features stay."""
-    from texsense.evaluation.accuracy.stored import KIND
-    from texsense.evaluation.results import delete_result
-
     delete_result(open_library(), KIND, id)
     print_result({"deleted": id}, f"Deleted benchmark {id}.", as_json=as_json)

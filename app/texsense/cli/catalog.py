@@ -1,6 +1,6 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -10,10 +10,12 @@ from texsense.cli.jobs import await_estimates, run_with_progress
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
 from texsense.cli.search_tables import prediction_text
-
-if TYPE_CHECKING:
-    from texsense.catalog.download import Download
-    from texsense.catalog.links import TextureItem
+lazy from texsense.catalog import browse
+lazy from texsense.catalog.download import Download, open_download
+lazy from texsense.catalog.links import TextureItem, as_item
+lazy from texsense.catalog.saving import save_beside
+lazy from texsense.workflows import deleting
+lazy from texsense.workflows.importing import path_request, rescan_request
 
 app = typer.Typer()
 textures = typer.Typer(help="List, relabel, download and delete textures.", no_args_is_help=True)
@@ -39,8 +41,6 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Add textures to a collection, ready to search."""
-    from texsense.workflows.importing import path_request
-
     request = path_request(path, collection=collection, link=link, label_depth=label_depth)
     library = open_library()
     _print_summary(run_with_progress(library, request), as_json)
@@ -50,8 +50,6 @@ def import_(
 @app.command()
 def rescan(collection: str, as_json: AsJson = False) -> None:
     """Find new, changed and moved files in a collection's folders."""
-    from texsense.workflows.importing import rescan_request
-
     library = open_library()
     _print_summary(run_with_progress(library, rescan_request(library, collection)), as_json)
     await_estimates(library)
@@ -68,9 +66,6 @@ def list_textures(
     as_json: AsJson = False,
 ) -> None:
     """List textures by id."""
-    from texsense.catalog import browse
-    from texsense.catalog.links import as_item
-
     _, found = browse.list_textures(
         open_library(), collection=collection, label=label, name=name, predicted=predicted
     )
@@ -85,9 +80,6 @@ def relabel(
     as_json: AsJson = False,
 ) -> None:
     """Give textures another label."""
-    from texsense.catalog import browse
-    from texsense.catalog.links import as_item
-
     items = [as_item(texture) for texture in browse.relabel(open_library(), ids, label)]
     print_result(items, f"Relabelled {len(items)}.", as_json=as_json)
 
@@ -100,8 +92,6 @@ def download(
     as_json: AsJson = False,
 ) -> None:
     """Save originals; a PBR material comes as a zip with its maps."""
-    from texsense.catalog.download import open_download
-
     library = open_library()
     saved = []
     for texture_id in ids:
@@ -113,8 +103,6 @@ def download(
 @textures.command("delete")
 def delete_textures(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None:
     """Delete textures. Linked originals stay where they are."""
-    from texsense.workflows import deleting
-
     library = open_library()
     _delete(lambda confirm: deleting.delete_textures(library, ids, confirm=confirm), yes, as_json)
     await_estimates(library)
@@ -123,7 +111,6 @@ def delete_textures(ids: Ids, yes: Yes = False, as_json: AsJson = False) -> None
 @collections.command("list")
 def list_collections(as_json: AsJson = False) -> None:
     """List collections and their labels."""
-    from texsense.catalog import browse
 
     def labels(collection: browse.Collection) -> str:
         predicted = [f"{label.name} ({label.textures} predicted)" for label in collection.predicted]
@@ -140,8 +127,6 @@ def list_collections(as_json: AsJson = False) -> None:
 @collections.command("delete")
 def delete_collection(name: str, yes: Yes = False, as_json: AsJson = False) -> None:
     """Delete a collection. Linked originals stay where they are."""
-    from texsense.workflows import deleting
-
     library = open_library()
     _delete(
         lambda confirm: deleting.delete_collection(library, name, confirm=confirm), yes, as_json
@@ -167,8 +152,6 @@ def print_textures(items: Iterable[TextureItem]) -> None:
 
 def save_download(found: Download, wanted: Path) -> str:
     """Where it went, which is a numbered name if `wanted` is taken."""
-    from texsense.catalog.saving import save_beside
-
     with found.content as content:
         saved = save_beside(content, wanted)
     for reason in found.left_out:

@@ -1,15 +1,14 @@
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
+lazy from pydantic import BaseModel, ValidationError
 
 from texsense.cli.jobs import run_with_progress
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_result
 from texsense.errors import BadInput
-
-if TYPE_CHECKING:
-    from pydantic import BaseModel
-
+lazy from texsense.catalog.predictions import Selection, accept_predictions, clear_predictions
+lazy from texsense.workflows.labelling import LabellingOrder, labelling_request
 
 app = typer.Typer(help="Let a model label textures that have no label.", no_args_is_help=True)
 
@@ -28,8 +27,6 @@ def fill(
     as_json: AsJson = False,
 ) -> None:
     """Predict a label for each texture of a collection that has none."""
-    from texsense.workflows.labelling import LabellingOrder, labelling_request
-
     order = _checked(
         LabellingOrder,
         collection=collection,
@@ -55,8 +52,6 @@ def accept(
     as_json: AsJson = False,
 ) -> None:
     """Make predicted labels your own, so that training takes them as true."""
-    from texsense.catalog.predictions import Selection, accept_predictions
-
     selection = _checked(
         Selection, id=ids or [], collection=collection, label=label, min_probability=min_probability
     )
@@ -69,16 +64,12 @@ def clear(
     ids: Ids = None, collection: Collection = None, label: Label = None, as_json: AsJson = False
 ) -> None:
     """Remove predicted labels. People's labels stay."""
-    from texsense.catalog.predictions import Selection, clear_predictions
-
     selection = _checked(Selection, id=ids or [], collection=collection, label=label)
     cleared = clear_predictions(open_library(), selection)
     print_result({"cleared": cleared}, f"Cleared {cleared}.", as_json=as_json)
 
 
 def _checked[Order: BaseModel](kind: type[Order], **options: Any) -> Order:
-    from pydantic import ValidationError
-
     try:
         return kind(**options)
     except ValidationError as error:

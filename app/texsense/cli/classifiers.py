@@ -9,6 +9,12 @@ from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
 from texsense.cli.progress import showing_progress
 from texsense.errors import BadInput, TexsenseError
+lazy from texsense.classifiers.answers import describe_outcome
+lazy from texsense.classifiers.cards import Card
+lazy from texsense.classifiers.files import classify_paths
+lazy from texsense.classifiers.recipes import list_recipes, recipe_by_name_or_path, recipe_source
+lazy from texsense.classifiers.registry import find_model
+lazy from texsense.workflows.training import collection_request, path_request, with_weights
 
 app = typer.Typer()
 app.add_typer(models, name="models")
@@ -22,8 +28,6 @@ def recipes(
     as_json: AsJson = False,
 ) -> None:
     """Show the methods that a classifier can be trained with."""
-    from texsense.classifiers.recipes import list_recipes, recipe_source
-
     if name is not None:
         source = recipe_source(name)
         return print_result(source, source.toml.rstrip(), as_json=as_json)
@@ -60,10 +64,6 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Train a classifier on labelled images."""
-    from texsense.classifiers.cards import Card
-    from texsense.classifiers.recipes import recipe_by_name_or_path
-    from texsense.workflows.training import collection_request, path_request, with_weights
-
     chosen = None if recipe is None else recipe_by_name_or_path(recipe)
     if path is not None and collection is None:
         request = path_request(name, path, chosen, label_depth)
@@ -100,10 +100,6 @@ def classify(
     as_json: AsJson = False,
 ) -> None:
     """Label images with a trained model. Fails only if no image could be labelled."""
-    from texsense.classifiers.answers import describe_outcome
-    from texsense.classifiers.files import classify_paths
-    from texsense.classifiers.registry import find_model
-
     library = open_library()
     chosen = find_model(library, model, version)
     with showing_progress("Loading the model") as show:

@@ -1,14 +1,15 @@
 import shlex
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
-
-if TYPE_CHECKING:
-    from texsense.classifiers.cards import Card
+lazy from texsense.classifiers.cards import Card
+lazy from texsense.classifiers.exporting import export_to_path
+lazy from texsense.classifiers.importing import import_from_path
+lazy from texsense.classifiers.registry import delete_model, find_model, list_models, use_version
 
 models = typer.Typer(help="Show, switch, move and delete trained models.", no_args_is_help=True)
 
@@ -31,8 +32,6 @@ def accuracy_of(card: Card) -> str:
 @models.command("list")
 def list_(as_json: AsJson = False) -> None:
     """Show every version of every model. With --json, their whole cards."""
-    from texsense.classifiers.registry import list_models
-
     cards = [model.card for model in list_models(open_library(), served_only=False)]
     if as_json:
         return print_json(cards)
@@ -57,8 +56,6 @@ def list_(as_json: AsJson = False) -> None:
 @models.command()
 def show(name: str, version: Version = None, as_json: AsJson = False) -> None:
     """Show a model's card: its recipe, weights, data and accuracy."""
-    from texsense.classifiers.registry import find_model
-
     card = find_model(open_library(), name, version).card
     if as_json:
         return print_json(card)
@@ -83,8 +80,6 @@ def show(name: str, version: Version = None, as_json: AsJson = False) -> None:
 @models.command()
 def use(name: str, version: int, as_json: AsJson = False) -> None:
     """Serve this version of a model, from the next request on."""
-    from texsense.classifiers.registry import use_version
-
     card = use_version(open_library(), name, version).card
     print_result(card, f"Serving version {card.version} of {card.name}.", as_json=as_json)
 
@@ -97,9 +92,6 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write a model to one new file, which `models import` takes."""
-    from texsense.classifiers.exporting import export_to_path
-    from texsense.classifiers.registry import find_model
-
     library = open_library()
     model = find_model(library, name, version)
     path = export_to_path(library, model, file or Path())
@@ -114,8 +106,6 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Add an exported model. A name in use gets a new version."""
-    from texsense.classifiers.importing import import_from_path
-
     card = import_from_path(open_library(), file, name).card
     remark_on_serving(card)
     print_result(card, f"Imported {card.name} as version {card.version}.", as_json=as_json)
@@ -128,8 +118,6 @@ def delete(
     as_json: AsJson = False,
 ) -> None:
     """Delete a model with all its versions. Images and cached features stay."""
-    from texsense.classifiers.registry import delete_model
-
     deleted = delete_model(open_library(), name, version)
     versions = ", ".join(str(model.card.version) for model in deleted)
     sentence = f"Deleted {deleted[0].card.name}, version {versions}."

@@ -4,6 +4,7 @@ import typer
 
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_table
+lazy from texsense.workflows.diagnosis import diagnose
 
 app = typer.Typer()
 
@@ -16,8 +17,6 @@ def doctor(
     as_json: AsJson = False,
 ) -> None:
     """Show where the library is, and how backbones run on this machine."""
-    from texsense.workflows.diagnosis import diagnose
-
     library = open_library()
     if accept_store:
         library.accept_store()

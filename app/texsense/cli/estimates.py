@@ -9,6 +9,11 @@ from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
 from texsense.cli.search_options import refreshed_library
 from texsense.errors import BadInput
+lazy from texsense.estimates.dropped import estimate_image
+lazy from texsense.estimates.suggestions import suggest_textures
+lazy from texsense.estimates.trust import describe_trust
+lazy from texsense.ratings.corrections import correct_texture
+lazy from texsense.workflows.estimating import refit_request
 
 app = typer.Typer(help="Check, correct and improve the estimates.", no_args_is_help=True)
 
@@ -18,8 +23,6 @@ GroupName = Annotated[str, Option(help="Whose estimates.")]
 @app.command()
 def trust(group: GroupName = "all", as_json: AsJson = False) -> None:
     """Show how well each attribute's estimates match the group's ratings."""
-    from texsense.estimates.trust import describe_trust
-
     found = describe_trust(refreshed_library(), group)
     if as_json:
         return print_json(found)
@@ -42,8 +45,6 @@ def refit(
     as_json: AsJson = False,
 ) -> None:
     """Learn from the ratings again. That also happens by itself whenever they change."""
-    from texsense.workflows.estimating import refit_request
-
     library = open_library()
     result = run_with_progress(library, refit_request(library, group))
     groups = ", ".join(result["refitted"])
@@ -60,8 +61,6 @@ def suggest(
     as_json: AsJson = False,
 ) -> None:
     """List the textures whose ratings would teach the estimates most."""
-    from texsense.estimates.suggestions import suggest_textures
-
     found = suggest_textures(
         refreshed_library(), group, count=count, collection=collection, attribute=attribute
     )
@@ -78,8 +77,6 @@ def correct(
     as_json: AsJson = False,
 ) -> None:
     """Give a texture your own values, in a personal group that learns from them."""
-    from texsense.ratings.corrections import correct_texture
-
     library = open_library()
     done = correct_texture(library, texture_id, person, dict(map(_correction, terms)))
     await_estimates(library)
@@ -89,8 +86,6 @@ def correct(
 @app.command()
 def image(file: Path, group: GroupName = "all", as_json: AsJson = False) -> None:
     """Estimate an image's values without importing it."""
-    from texsense.estimates.dropped import estimate_image
-
     found = estimate_image(refreshed_library(), file.read_bytes(), group)
     if as_json:
         return print_json(found)

@@ -9,6 +9,10 @@ from texsense.cli.evaluating_tables import print_evaluation
 from texsense.cli.jobs import run_with_progress
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson
+lazy from texsense.evaluation.retrieval.exports import export_to_path, format_of
+lazy from texsense.evaluation.retrieval.options import parse_options
+lazy from texsense.evaluation.retrieval.outcome import Evaluation
+lazy from texsense.workflows.evaluating import evaluation_request
 
 app = typer.Typer()
 app.add_typer(evaluating_stored.app, name="evaluations")
@@ -42,11 +46,6 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Measure PAP@K: how well ratings, estimates and image baselines find what was asked for."""
-    from texsense.evaluation.retrieval.exports import export_to_path, format_of
-    from texsense.evaluation.retrieval.options import parse_options
-    from texsense.evaluation.retrieval.outcome import Evaluation
-    from texsense.workflows.evaluating import evaluation_request
-
     first, *compare = group or ["all"]
     options = parse_options(
         {

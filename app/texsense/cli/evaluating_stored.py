@@ -8,6 +8,11 @@ from texsense.cli.evaluating_tables import print_evaluation
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result
 from texsense.cli.stored_results import print_results
+lazy from texsense.evaluation.retrieval.exports import export_to_path, sheet_to_path
+lazy from texsense.evaluation.retrieval.judged_table import score_table
+lazy from texsense.evaluation.retrieval.judgement_import import import_judgements
+lazy from texsense.evaluation.retrieval.options import parse_options
+lazy from texsense.evaluation.retrieval.stored import KIND, delete_evaluation, get_record
 
 app = typer.Typer(help="Read, export and judge stored evaluations.", no_args_is_help=True)
 
@@ -23,24 +28,18 @@ def split(terms: list[str] | None) -> list[str] | None:
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
     """Show the evaluations, newest first."""
-    from texsense.evaluation.retrieval.stored import KIND
-
     print_results(KIND, "evaluation", as_json=as_json)
 
 
 @app.command()
 def show(evaluation_id: Id, as_json: AsJson = False) -> None:
     """Show the figures. Where people judge, they come from the answers so far."""
-    from texsense.evaluation.retrieval.stored import get_record
-
     print_evaluation(get_record(open_library(), evaluation_id).evaluation, as_json=as_json)
 
 
 @app.command()
 def export(evaluation_id: Id, file: Path, as_json: AsJson = False) -> None:
     """Write the report (.html), the figures (.csv), or the figures and all hits (.json)."""
-    from texsense.evaluation.retrieval.exports import export_to_path
-
     export_to_path(open_library(), evaluation_id, file)
     print_result({"file": file}, f"Wrote {file}.", as_json=as_json)
 
@@ -48,8 +47,6 @@ def export(evaluation_id: Id, file: Path, as_json: AsJson = False) -> None:
 @app.command()
 def sheet(evaluation_id: Id, file: Path, as_json: AsJson = False) -> None:
     """Write the pooled hits as a CSV for judges to fill in. It names no method."""
-    from texsense.evaluation.retrieval.exports import sheet_to_path
-
     sheet_to_path(open_library(), evaluation_id, file)
     print_result({"file": file}, f"Wrote {file}.", as_json=as_json)
 
@@ -63,8 +60,6 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Import a filled-in sheet, as CSV or xlsx."""
-    from texsense.evaluation.retrieval.judgement_import import import_judgements
-
     done = import_judgements(
         open_library(), evaluation_id, file.read_bytes(), judge=judge, replace=replace
     )
@@ -77,9 +72,6 @@ def import_(
 @app.command()
 def score(file: Path, k: Ks = None, as_json: AsJson = False) -> None:
     """Score hits that were judged elsewhere: rows of method, attribute, rank, judge and meets."""
-    from texsense.evaluation.retrieval.judged_table import score_table
-    from texsense.evaluation.retrieval.options import parse_options
-
     ks = parse_options({"k": split(k)}).k
     print_evaluation(score_table(open_library(), file.read_bytes(), ks), as_json=as_json)
 
@@ -91,7 +83,5 @@ def delete(
     as_json: AsJson = False,
 ) -> None:
     """Delete an evaluation and its imported judgements. Its judging study stays."""
-    from texsense.evaluation.retrieval.stored import delete_evaluation
-
     delete_evaluation(open_library(), evaluation_id, confirm=yes)
     print_result({"deleted": evaluation_id}, "Deleted.", as_json=as_json)

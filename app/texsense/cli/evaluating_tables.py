@@ -1,11 +1,12 @@
 """An evaluation in the terminal: PAP@K by method, and by attribute."""
 
-from typing import TYPE_CHECKING
-
 from texsense.cli.output import print_json, print_table
-
-if TYPE_CHECKING:
-    from texsense.evaluation.retrieval.outcome import Evaluation, Figures, GroupResult, MethodResult
+lazy from texsense.evaluation.retrieval.outcome import (
+    Evaluation,
+    Figures,
+    GroupResult,
+    MethodResult,
+)
 
 
 def print_evaluation(evaluation: Evaluation, *, as_json: bool) -> None:

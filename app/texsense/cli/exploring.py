@@ -8,6 +8,13 @@ from texsense.cli import search_options as shared
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_table, remark
 from texsense.errors import BadInput
+lazy from texsense.ratings.attributes import list_attributes
+lazy from texsense.search.map import Window, describe_map
+lazy from texsense.search.map_picture import axis_captions, draw_map
+lazy from texsense.search.scales import describe_scales
+lazy from texsense.search.searcher import Searcher
+lazy from texsense.search.vocabulary import COLOUR_WORDS
+lazy from texsense.search.words import describe_vocabulary
 
 app = typer.Typer()
 
@@ -17,10 +24,6 @@ _BARS = " ▁▂▃▄▅▆▇█"
 @app.command()
 def vocabulary(as_json: AsJson = False) -> None:
     """List the words that search understands."""
-    from texsense.ratings.attributes import list_attributes
-    from texsense.search.vocabulary import COLOUR_WORDS
-    from texsense.search.words import describe_vocabulary
-
     with open_library().database.read() as connection:
         found = describe_vocabulary(list_attributes(connection))
     if as_json:
@@ -49,9 +52,6 @@ def scales(
     as_json: AsJson = False,
 ) -> None:
     """Show how the library spreads along each attribute, with examples from low to high."""
-    from texsense.search.scales import describe_scales
-    from texsense.search.searcher import Searcher
-
     query = shared.query_from(
         group=group, source=source, study=study, collection=collection, label=label, colour=colour
     )
@@ -85,10 +85,6 @@ def map_(
     as_json: AsJson = False,
 ) -> None:
     """Lay the library out on its two main perceptual axes."""
-    from texsense.search.map import Window, describe_map
-    from texsense.search.map_picture import axis_captions, draw_map
-    from texsense.search.searcher import Searcher
-
     if out and (out.suffix.lower() not in (".png", ".jpg", ".jpeg") or out.exists()):
         cause = f"{out} exists." if out.exists() else f"{out} is not a PNG's or JPEG's name."
         raise BadInput(cause, field="out", mend="Name a new file, such as map.png.")

@@ -1,6 +1,6 @@
 """Runs a job from the terminal, with progress."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import typer
 
@@ -8,18 +8,16 @@ from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
 from texsense.cli.progress import showing_progress
 from texsense.errors import TexsenseError
-
-if TYPE_CHECKING:
-    from texsense.runtime.jobs.records import Job, JobRequest
-    from texsense.runtime.library import Library
+lazy from texsense.runtime.jobs.records import Job, JobRequest, cancel_job, list_jobs
+lazy from texsense.runtime.library import Library
+lazy from texsense.workflows.estimating import is_refit_seen_to, refresh_request
+lazy from texsense.workflows.jobs import run_to_end
 
 app = typer.Typer(help="List and cancel background jobs.", no_args_is_help=True)
 
 
 def run_with_progress(library: Library, request: JobRequest) -> dict[str, Any]:
     """The job's result. Its error is raised."""
-    from texsense.workflows.jobs import run_to_end
-
     with showing_progress(request.title) as show:
 
         def watch(job: Job) -> None:
@@ -31,8 +29,6 @@ def run_with_progress(library: Library, request: JobRequest) -> dict[str, Any]:
 
 def await_estimates(library: Library, *, only_if_nobody_will: bool = False) -> None:
     """A refit that fails is no reason for the command to: its own work is sound."""
-    from texsense.workflows.estimating import is_refit_seen_to, refresh_request
-
     outdated = refresh_request(library)
     if outdated and only_if_nobody_will and is_refit_seen_to(library):
         remark(
@@ -48,8 +44,6 @@ def await_estimates(library: Library, *, only_if_nobody_will: bool = False) -> N
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
     """Show the latest jobs, newest first."""
-    from texsense.runtime.jobs.records import list_jobs
-
     jobs = list_jobs(open_library())
     if as_json:
         return print_json(jobs)
@@ -62,7 +56,5 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def cancel(job_id: str, as_json: AsJson = False) -> None:
     """Stop a job. What it has already stored stays."""
-    from texsense.runtime.jobs.records import cancel_job
-
     job = cancel_job(open_library(), job_id)
     print_result(job, f"{job.title}: {job.status}.", as_json=as_json)

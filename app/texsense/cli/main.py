@@ -23,6 +23,7 @@ from texsense.cli import (
 )
 from texsense.cli.output import print_json, remark
 from texsense.errors import TexsenseError
+lazy from texsense.runtime.failures import explain_failure
 
 app = typer.Typer(
     help="Find textures by how they look to people, and classify them.",
@@ -68,8 +69,6 @@ def main() -> None:
 
 
 def _explained(failure: Exception) -> TexsenseError | None:
-    from texsense.runtime.failures import explain_failure
-
     if known := explain_failure(failure):
         return known
     if isinstance(failure, OSError):

@@ -6,12 +6,13 @@ import sys
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
-
-if TYPE_CHECKING:
-    from rich.console import Console
+lazy from pydantic_core import to_jsonable_python
+lazy from rich.cells import cell_len
+lazy from rich.console import Console
+lazy from rich.table import Column, Table
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
@@ -22,15 +23,11 @@ _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 @cache
 def console(*, stderr: bool = False) -> Console:
-    from rich.console import Console
-
     # Without markup, since file names and labels may hold brackets and colons.
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 
 def print_json(result: Any) -> None:
-    from pydantic_core import to_jsonable_python
-
     print(json.dumps(to_jsonable_python(result), indent=2))
 
 
@@ -46,8 +43,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
     texts = [["" if cell is None else str(cell) for cell in row] for row in rows]
     if sys.stdout.isatty() and len(texts) <= _MOST_FOLDED_ROWS:
         return _print_folded(headings, texts)
-    from rich.cells import cell_len
-
     lines = [[_CONTROLS.sub(" ", cell) for cell in row] for row in (headings, *texts)]
     widths = [max(map(cell_len, column)) for column in zip_longest(*lines, fillvalue="")]
     for line in lines:
@@ -57,8 +52,6 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 def _print_folded(headings: Sequence[str], rows: list[list[str]]) -> None:
-    from rich.table import Column, Table
-
     table = Table(*(Column(text, overflow="fold") for text in headings), box=None, pad_edge=False)
     for row in rows:
         table.add_row(*row)

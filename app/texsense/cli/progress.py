@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 
+lazy from rich import progress
+
 from texsense.cli.output import console, remark
 
 
 @contextmanager
 def showing_progress(title: str) -> Iterator[Callable[[str, int, int | None], None]]:
     """Gives a function of the stage, the count done and the total. `title` stands until then."""
-    from rich import progress
-
     terminal = console(stderr=True)
     columns = (
         progress.TextColumn("{task.description}", markup=False),

@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -9,9 +9,13 @@ from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
 from texsense.ratings.wording import counted, listed
-
-if TYPE_CHECKING:
-    from texsense.ratings.importing import ImportSummary
+lazy from texsense.errors import BadInput
+lazy from texsense.ratings.attributes import create_attribute, list_attributes
+lazy from texsense.ratings.exporting import export_to_path
+lazy from texsense.ratings.groups import create_group, list_groups
+lazy from texsense.ratings.history import list_imports, undo_import
+lazy from texsense.ratings.importing import ImportSummary, import_ratings
+lazy from texsense.ratings.options import ImportOptions
 
 ratings = typer.Typer(help="Import, export and analyse people's ratings.", no_args_is_help=True)
 ratings.add_typer(ratings_statistics.app)
@@ -44,10 +48,6 @@ def import_(
     as_json: AsJson = False,
 ) -> None:
     """Import raters' answers or published means: the whole file or nothing."""
-    from texsense.errors import BadInput
-    from texsense.ratings.importing import import_ratings
-    from texsense.ratings.options import ImportOptions
-
     if not file.exists() or file.is_dir():
         raise BadInput(f"There is no file {file}.", field="file", mend="Name a CSV or xlsx file.")
     options = ImportOptions(
@@ -116,8 +116,6 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write the ratings that count, one row an answer."""
-    from texsense.ratings.exporting import export_to_path
-
     written = export_to_path(
         open_library(), file, group=group, study=study, with_excluded=with_excluded
     )
@@ -132,8 +130,6 @@ def export(
 @ratings.command()
 def imports(as_json: AsJson = False) -> None:
     """List the imports that can be undone, newest first."""
-
-    from texsense.ratings.history import list_imports
 
     found = list_imports(open_library())
     if as_json:
@@ -159,8 +155,6 @@ def undo(
     as_json: AsJson = False,
 ) -> None:
     """Remove an import's ratings, and bring back those that it replaced."""
-    from texsense.ratings.history import undo_import
-
     library = open_library()
     undone = undo_import(library, import_id)
     await_estimates(library)
@@ -177,10 +171,8 @@ def undo(
 
 
 @attributes.command("list")
-def list_attributes(as_json: AsJson = False) -> None:
+def show_attributes(as_json: AsJson = False) -> None:
     """Show each attribute with its poles."""
-    from texsense.ratings.attributes import list_attributes
-
     with open_library().database.read() as connection:
         found = list_attributes(connection)
     if as_json:
@@ -200,8 +192,6 @@ def add_attribute(
     as_json: AsJson = False,
 ) -> None:
     """Add an attribute of your own."""
-    from texsense.ratings.attributes import create_attribute
-
     with open_library().database.change() as change:
         added = create_attribute(change, name, low=low, high=high, definition=definition)
     sentence = f"Added {added.key}, from {added.low} at 1 to {added.high} at 9."
@@ -209,10 +199,8 @@ def add_attribute(
 
 
 @groups.command("list")
-def list_groups(as_json: AsJson = False) -> None:
+def show_groups(as_json: AsJson = False) -> None:
     """Show the groups of raters."""
-    from texsense.ratings.groups import list_groups
-
     with open_library().database.read() as connection:
         found = list_groups(connection)
     if as_json:
@@ -223,8 +211,6 @@ def list_groups(as_json: AsJson = False) -> None:
 @groups.command("add")
 def add_group(name: str, as_json: AsJson = False) -> None:
     """Add a group of raters. `all` takes it in."""
-    from texsense.ratings.groups import create_group
-
     with open_library().database.change() as change:
         added = create_group(change, name)
     print_result(added, f"Added {added.key}.", as_json=as_json)

@@ -11,6 +11,9 @@ from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
 from texsense.cli.ratings_statistics import Study
 from texsense.cli.studies_shared import Yes
+lazy from texsense.studies.results.screening import Exclusion, list_raters, set_exclusion
+lazy from texsense.studies.results.wording import figure
+lazy from texsense.workflows.study_withdrawal import withdraw_rater
 
 app = typer.Typer()
 
@@ -21,9 +24,6 @@ Group = Annotated[str | None, Option(help="The rater's group, where several have
 @app.command()
 def raters(study: Study, as_json: AsJson = False) -> None:
     """Show how each rater of a study agrees with the rest and with their own repeats."""
-    from texsense.studies.results.screening import list_raters
-    from texsense.studies.results.wording import figure
-
     found = list_raters(open_library(), study)
     if as_json:
         return print_json(found)
@@ -62,8 +62,6 @@ def withdraw(
     study: Study, rater: Rater, group: Group = None, yes: Yes = False, as_json: AsJson = False
 ) -> None:
     """Delete a rater's answers for good, from snapshots too."""
-    from texsense.workflows.study_withdrawal import withdraw_rater
-
     library = open_library()
     done = confirmed(lambda ok: withdraw_rater(library, study, rater, group, confirm=ok), yes)
     await_estimates(library)
@@ -71,8 +69,6 @@ def withdraw(
 
 
 def _set(as_json: bool, **wanted: Any) -> None:
-    from texsense.studies.results.screening import Exclusion, set_exclusion
-
     library = open_library()
     done = set_exclusion(library, Exclusion(**wanted))
     await_estimates(library)

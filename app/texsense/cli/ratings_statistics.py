@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -11,9 +11,12 @@ from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_table, remark
 from texsense.errors import BadInput
 from texsense.ratings.wording import counted
-
-if TYPE_CHECKING:
-    from texsense.studies.results.dataset import Dataset
+lazy from texsense.ratings.files.writing import replacing
+lazy from texsense.ratings.statistics.records import MEASURES
+lazy from texsense.studies.results import analyses, plots
+lazy from texsense.studies.results.dataset import Dataset, open_dataset
+lazy from texsense.studies.results.records import Selection
+lazy from texsense.studies.results.wording import figure, interval, p_value, reasons, with_pole
 
 app = typer.Typer()
 
@@ -27,9 +30,6 @@ Plot = Annotated[Path | None, Option(metavar="FILE.svg", help="Also draw a figur
 def dataset(
     study: str | None, group: str | None, snapshot: str | None, *, detailed: bool = False
 ) -> Dataset:
-    from texsense.studies.results.dataset import open_dataset
-    from texsense.studies.results.records import Selection
-
     data = open_dataset(open_library(), Selection(study, group, snapshot), detailed=detailed)
     scope = data.scope
     excluded = f" ({scope.excluded_raters} more excluded)" if scope.excluded_raters else ""
@@ -51,10 +51,6 @@ def agreement(
     as_json: AsJson = False,
 ) -> None:
     """Show how well raters agree: Kendall's W, ICC, alpha, split-half and repeats."""
-    from texsense.ratings.statistics.records import MEASURES
-    from texsense.studies.results import analyses, plots
-    from texsense.studies.results.wording import figure, p_value, reasons
-
     result = analyses.agreement(dataset(study, group, snapshot))
     _save(plot, lambda: plots.agreement_plot(result))
     if as_json:
@@ -87,9 +83,6 @@ def differences(
     as_json: AsJson = False,
 ) -> None:
     """Compare groups on each attribute, with 95% intervals and Holm's correction."""
-    from texsense.studies.results import analyses, plots
-    from texsense.studies.results.wording import figure, interval, p_value
-
     result = analyses.differences(dataset(study, group, snapshot), between or ())
     _save(plot, lambda: plots.differences_plot(result))
     if as_json:
@@ -119,9 +112,6 @@ def correlations(
     as_json: AsJson = False,
 ) -> None:
     """Correlate the attributes over the images' mean ratings."""
-    from texsense.studies.results import analyses, plots
-    from texsense.studies.results.wording import figure, interval, p_value, with_pole
-
     result = analyses.correlations(dataset(study, group, snapshot))
     _save(plot, lambda: plots.correlations_plot(result))
     if as_json:
@@ -140,8 +130,6 @@ def correlations(
 
 
 def _save(path: Path | None, draw: Callable[[], bytes]) -> None:
-    from texsense.ratings.files.writing import replacing
-
     if path is None:
         return
     if path.suffix.lower() != ".svg":

@@ -11,6 +11,11 @@ from texsense.cli.output import AsJson, print_json, print_result, print_table, r
 from texsense.cli.ratings_statistics import Group, SnapshotName, Study, dataset
 from texsense.errors import BadInput
 from texsense.ratings.wording import counted
+lazy from texsense.ratings.files.writing import replacing
+lazy from texsense.studies.results.exporting import export_to_path
+lazy from texsense.studies.results.freezing import delete_snapshot, take_snapshot
+lazy from texsense.studies.results.listing import list_snapshots
+lazy from texsense.studies.results.report import write_report
 
 app = typer.Typer()
 
@@ -23,8 +28,6 @@ def snapshot(
     as_json: AsJson = False,
 ) -> None:
     """Freeze a study's ratings, exclusions and seeds, to rerun a result later."""
-    from texsense.studies.results.freezing import delete_snapshot, take_snapshot
-
     if delete:
         gone = delete_snapshot(open_library(), name, study)
         return print_result(gone, f"Deleted the snapshot {gone.name}.", as_json=as_json)
@@ -43,8 +46,6 @@ def snapshots(
     as_json: AsJson = False,
 ) -> None:
     """List the snapshots, newest first."""
-    from texsense.studies.results.listing import list_snapshots
-
     found = list_snapshots(open_library(), study)
     if as_json:
         return print_json(found)
@@ -69,8 +70,6 @@ def export(
     as_json: AsJson = False,
 ) -> None:
     """Write one row a trial, with a codebook."""
-    from texsense.studies.results.exporting import export_to_path
-
     data = dataset(study, group, snapshot, detailed=True)
     files = [str(path) for path in export_to_path(data, file)]
     result = {"files": files, "trials": len(data.trials), "simulated": data.scope.simulated}
@@ -87,9 +86,6 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Write the methods, statistics and figures as one HTML file."""
-    from texsense.ratings.files.writing import replacing
-    from texsense.studies.results.report import write_report
-
     if file.suffix.lower() not in (".html", ".htm"):
         raise BadInput(f"{file.name} names no format.", field="file", mend="End it in .html.")
     data = dataset(study, group, snapshot, detailed=True)

@@ -1,6 +1,6 @@
 import shlex
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -10,11 +10,15 @@ from texsense.cli.output import AsJson, print_json, remark
 from texsense.cli.search_tables import print_answer, print_comparison
 from texsense.errors import BadInput
 from texsense.runtime.imports import lasting_imports
-
-if TYPE_CHECKING:
-    from texsense.runtime.library import Library
-    from texsense.search.query import Query
-    from texsense.search.searcher import Answer
+lazy from texsense.catalog.browse import get_texture, list_collections
+lazy from texsense.estimates.dropped import estimate_image
+lazy from texsense.features.descriptors import get_descriptor
+lazy from texsense.runtime.library import Library
+lazy from texsense.search.query import Query
+lazy from texsense.search.searcher import Answer, Searcher
+lazy from texsense.search.similar import SimilarFinder, as_similar_results
+lazy from texsense.vision.decoding import decode
+lazy from texsense.workflows.indexing import index_request, needs_indexing
 
 app = typer.Typer()
 
@@ -89,13 +93,6 @@ def similar(
     as_json: AsJson = False,
 ) -> None:
     """Find the textures that look most like an example. Indexes the library if need be."""
-    from texsense.catalog.browse import get_texture
-    from texsense.features.descriptors import get_descriptor
-    from texsense.search.searcher import Searcher
-    from texsense.search.similar import SimilarFinder, as_similar_results
-    from texsense.vision.decoding import decode
-    from texsense.workflows.indexing import index_request, needs_indexing
-
     chosen, given = get_descriptor(descriptor), shared.id_or_image(example, field="example")
     query = shared.query_from(
         k=k, offset=offset, group=group, collection=collection, label=label, colour=colour
@@ -115,12 +112,8 @@ def similar(
 
 
 def _answer(library: Library, query: Query, image: bytes | None) -> Answer:
-    from texsense.search.searcher import Searcher
-
     example = None
     if image is not None:
-        from texsense.estimates.dropped import estimate_image
-
         example = estimate_image(library, image, query.group).values
     answer = Searcher(library).search(query, example=example)
     if answer.unknown_words and not (answer.query or answer.colours):
@@ -136,8 +129,6 @@ def _answer(library: Library, query: Query, image: bytes | None) -> Answer:
 
 
 def _label_among(library: Library, words: Sequence[str]) -> str | None:
-    from texsense.catalog.browse import list_collections
-
     singular = {word.lower().removesuffix("s") for word in words}
     labels = (each.name for collection in list_collections(library) for each in collection.labels)
     return next((label for label in labels if label.lower().removesuffix("s") in singular), None)

@@ -2,17 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.errors import BadInput
-
-if TYPE_CHECKING:
-    from texsense.runtime.library import Library
-    from texsense.search.query import Query
+lazy from texsense.runtime.library import Library
+lazy from texsense.search.query import Query, parse_query
 
 Group = Annotated[str | None, typer.Option(help="Whose ratings count. Default: all.")]
 Count = Annotated[int | None, typer.Option("-k", help="How many results. Default: 20.")]
@@ -28,8 +26,6 @@ Colours = Annotated[
 
 def query_from(terms: Sequence[str] = (), **options: Any) -> Query:
     """Terms without `=` are words. An option that wasn't given is None."""
-    from texsense.search.query import parse_query
-
     pairs: list[tuple[str, Any]] = [_pair(term) for term in terms if "=" in term]
     if words := " ".join(term for term in terms if "=" not in term):
         pairs.append(("words", words))

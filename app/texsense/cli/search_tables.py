@@ -1,15 +1,13 @@
 """How the terminal shows a search's answer."""
 
 from itertools import zip_longest
-from typing import TYPE_CHECKING
 
 from texsense.cli.output import print_table, remark
-
-if TYPE_CHECKING:
-    from texsense.catalog.browse import PredictedLabel, Texture
-    from texsense.runtime.library import Library
-    from texsense.search.hits import Hit
-    from texsense.search.searcher import Answer
+lazy from texsense.catalog.browse import PredictedLabel, Texture
+lazy from texsense.ratings.attributes import list_attributes
+lazy from texsense.runtime.library import Library
+lazy from texsense.search.hits import Hit
+lazy from texsense.search.searcher import Answer
 
 # An example sets every attribute, which no terminal is wide enough for.
 _MOST_COLUMNS = 6
@@ -27,8 +25,6 @@ def marked_name(texture: Texture) -> str:
 
 
 def print_answer(library: Library, answer: Answer) -> None:
-    from texsense.ratings.attributes import list_attributes
-
     shown = list(answer.query) if len(answer.query) <= _MOST_COLUMNS else []
 
     def row(hit: Hit) -> list[object]:

@@ -1,14 +1,19 @@
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_result
-
-if TYPE_CHECKING:
-    from texsense.runtime.library import Library
+lazy from texsense.runtime.jobs.queue import submit
+lazy from texsense.runtime.library import Library
+lazy from texsense.runtime.logs import start_logging
+lazy from texsense.runtime.settings import load_settings
+lazy from texsense.web import server
+lazy from texsense.workflows.demo import demo_request, demo_settings
+lazy from texsense.workflows.upkeep import start_upkeep
+lazy from texsense.workflows.worker import work_until_stopped
 
 app = typer.Typer()
 
@@ -24,11 +29,6 @@ def demo(
     as_json: AsJson = False,
 ) -> None:
     """Serve 600 generated textures, apart from your library."""
-    from texsense.runtime.jobs.queue import submit
-    from texsense.runtime.library import Library
-    from texsense.runtime.settings import load_settings
-    from texsense.workflows.demo import demo_request, demo_settings
-
     library = Library(demo_settings(load_settings()))
     submit(library, demo_request(train=train))
     _serve(library, host, port, is_demo=True, with_link=True, as_json=as_json)
@@ -53,10 +53,6 @@ def worker(
     as_json: AsJson = False,
 ) -> None:
     """Run queued jobs, with no web server."""
-    from texsense.runtime.logs import start_logging
-    from texsense.workflows.upkeep import start_upkeep
-    from texsense.workflows.worker import work_until_stopped
-
     library = open_library()
     start_logging(library.settings)
     start_upkeep(library, alive_file=alive_file)
@@ -67,9 +63,6 @@ def worker(
 def _serve(
     library: Library, host: str, port: int, *, is_demo: bool, with_link: bool, as_json: bool
 ) -> None:
-    from texsense.web import server
-    from texsense.workflows.upkeep import start_upkeep
-
     def announce(url: str, link: str) -> None:
         result, message = {"url": url}, f"Texsense is at {url}"
         if with_link:

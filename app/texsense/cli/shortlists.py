@@ -1,14 +1,21 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from texsense.cli.catalog import Ids, print_textures, save_download
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
-
-if TYPE_CHECKING:
-    from texsense.catalog.shortlists import Shortlist
+lazy from texsense.catalog.shortlists import (
+    Shortlist,
+    create_shortlist,
+    delete_shortlist,
+    edit_shortlist,
+    get_shortlist,
+    list_shortlists,
+    open_shortlist,
+    remove_textures,
+)
 
 app = typer.Typer(help="Keep textures together, and download them.", no_args_is_help=True)
 
@@ -16,16 +23,12 @@ app = typer.Typer(help="Keep textures together, and download them.", no_args_is_
 @app.command()
 def add(name: str, ids: Ids, as_json: AsJson = False) -> None:
     """Keep textures on a shortlist, which is made if it is new."""
-    from texsense.catalog.shortlists import create_shortlist
-
     _print_size(create_shortlist(open_library(), name, ids, exist_ok=True), as_json)
 
 
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
     """List the shortlists."""
-    from texsense.catalog.shortlists import list_shortlists
-
     found = list_shortlists(open_library())
     if as_json:
         return print_json(found)
@@ -35,8 +38,6 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def show(name: str, as_json: AsJson = False) -> None:
     """List a shortlist's textures, in order."""
-    from texsense.catalog.shortlists import get_shortlist
-
     shortlist = get_shortlist(open_library(), name)
     return print_json(shortlist) if as_json else print_textures(shortlist.items)
 
@@ -50,8 +51,6 @@ def download(
     as_json: AsJson = False,
 ) -> None:
     """Save the originals as one zip, with a folder for each PBR material."""
-    from texsense.catalog.shortlists import open_shortlist
-
     found = open_shortlist(open_library(), name)
     saved = save_download(found, to if to.suffix.lower() == ".zip" else to / found.filename)
     print_result({"file": saved, "left_out": found.left_out}, saved, as_json=as_json)
@@ -60,16 +59,12 @@ def download(
 @app.command()
 def remove(name: str, ids: Ids, as_json: AsJson = False) -> None:
     """Take textures off a shortlist. They stay in the library."""
-    from texsense.catalog.shortlists import remove_textures
-
     _print_size(remove_textures(open_library(), name, ids), as_json)
 
 
 @app.command()
 def order(name: str, ids: Ids, as_json: AsJson = False) -> None:
     """Put these textures first. The others follow as they were."""
-    from texsense.catalog.shortlists import edit_shortlist
-
     shortlist = edit_shortlist(open_library(), name, order=ids)
     return print_json(shortlist) if as_json else print_textures(shortlist.items)
 
@@ -77,16 +72,12 @@ def order(name: str, ids: Ids, as_json: AsJson = False) -> None:
 @app.command()
 def rename(name: str, new_name: str, as_json: AsJson = False) -> None:
     """Give a shortlist another name."""
-    from texsense.catalog.shortlists import edit_shortlist
-
     _print_size(edit_shortlist(open_library(), name, name=new_name), as_json)
 
 
 @app.command()
 def delete(name: str, as_json: AsJson = False) -> None:
     """Delete a shortlist. Its textures stay in the library."""
-    from texsense.catalog.shortlists import delete_shortlist
-
     deleted = delete_shortlist(open_library(), name)
     held = " ".join(str(item.id) for item in deleted.items) or "nothing"
     print_result(deleted, f"Deleted {deleted.name!r}, which held {held}.", as_json=as_json)

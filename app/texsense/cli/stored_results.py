@@ -2,11 +2,10 @@
 
 from texsense.cli.library import open_library
 from texsense.cli.output import print_json, print_table
+lazy from texsense.evaluation.results import list_results
 
 
 def print_results(kind: str, heading: str, *, as_json: bool) -> None:
-    from texsense.evaluation.results import list_results
-
     found = list_results(open_library(), kind)
     if as_json:
         return print_json(found)

@@ -1,7 +1,7 @@
 """Designing a study."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
@@ -14,9 +14,12 @@ from texsense.cli.output import AsJson, print_json, print_result, print_table
 from texsense.cli.progress import showing_stage
 from texsense.cli.studies_fields import given_fields
 from texsense.cli.studies_shared import LOCAL_URL, StudyName, Url, Yes, find_study
-
-if TYPE_CHECKING:
-    from texsense.studies.describing import StudyDetail
+lazy from texsense.studies.creating import create_study
+lazy from texsense.studies.describing import StudyDetail, list_studies, show_study, show_words
+lazy from texsense.studies.design import Design, parse_design
+lazy from texsense.studies.editing import edit_study, set_status
+lazy from texsense.studies.wording import default_texts
+lazy from texsense.workflows.deleting import delete_study
 
 app = typer.Typer(help="Design and run rating sessions.", no_args_is_help=True)
 app.add_typer(studies_running.app)
@@ -36,9 +39,6 @@ DesignFile = Annotated[
 @app.command()
 def defaults(as_json: AsJson = False) -> None:
     """Print the default design with every text, to edit and give to --design."""
-    from texsense.studies.design import Design
-    from texsense.studies.wording import default_texts
-
     # Without the fields that each study draws at random.
     print_json(Design(texts=default_texts()).model_dump(exclude={"seed", "completion_code"}))
 
@@ -46,8 +46,6 @@ def defaults(as_json: AsJson = False) -> None:
 @app.command()
 def texts(name: StudyName, as_json: AsJson = False) -> None:
     """Print every word that participants see, to translate and give to --design."""
-    from texsense.studies.describing import show_words
-
     print_json(show_words(open_library(), name))
 
 
@@ -61,9 +59,6 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Choose the stimuli and examples of a new study. It stays a draft until you open it."""
-    from texsense.studies.creating import create_study
-    from texsense.studies.design import parse_design
-
     parsed = parse_design(
         given_fields(design, fields) | ({"collection": collection} if collection else {})
     )
@@ -81,8 +76,6 @@ def edit(
     as_json: AsJson = False,
 ) -> None:
     """Change a study's design. Most of it freezes once someone has started."""
-    from texsense.studies.editing import edit_study
-
     with showing_stage("Stimuli") as progress:
         study = edit_study(*find_study(name), given_fields(design, fields), progress)
     _print_study(study, url, as_json)
@@ -91,8 +84,6 @@ def edit(
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
     """Show every study."""
-    from texsense.studies.describing import list_studies
-
     studies = list_studies(open_library())
     if as_json:
         return print_json(studies)
@@ -108,24 +99,18 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def show(name: StudyName, url: Url = LOCAL_URL, as_json: AsJson = False) -> None:
     """Show a study's size and links, and with --json its design, stimuli and examples."""
-    from texsense.studies.describing import show_study
-
     _print_study(show_study(open_library(), name), url, as_json)
 
 
 @app.command("open")
 def open_(name: StudyName, url: Url = LOCAL_URL, as_json: AsJson = False) -> None:
     """Approve the examples, and let participants in."""
-    from texsense.studies.editing import set_status
-
     _print_study(set_status(*find_study(name), "open"), url, as_json)
 
 
 @app.command()
 def close(name: StudyName, as_json: AsJson = False) -> None:
     """Let nobody else in. Those who have started can finish."""
-    from texsense.studies.editing import set_status
-
     study = set_status(*find_study(name), "closed")
     print_result(study, f"{study.name} is closed.", as_json=as_json)
 
@@ -133,8 +118,6 @@ def close(name: StudyName, as_json: AsJson = False) -> None:
 @app.command()
 def delete(name: StudyName, yes: Yes = False, as_json: AsJson = False) -> None:
     """Delete a study for good, with its answers and snapshots."""
-    from texsense.workflows.deleting import delete_study
-
     library, study_id = find_study(name)
     deleted = confirmed(lambda confirm: delete_study(library, study_id, confirm=confirm), yes)
     await_estimates(library)

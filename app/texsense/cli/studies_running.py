@@ -11,6 +11,10 @@ from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table
 from texsense.cli.progress import showing_stage
 from texsense.cli.studies_shared import LOCAL_URL, StudyName, Url, Yes, find_study
+lazy from texsense.studies import dry_run as simulation
+lazy from texsense.studies.dashboard import show_dashboard
+lazy from texsense.studies.participants import list_links, make_links, match_prolific, set_excluded
+lazy from texsense.workflows import study_withdrawal
 
 app = typer.Typer()
 
@@ -26,8 +30,6 @@ def links(
     as_json: AsJson = False,
 ) -> None:
     """Make or list personal links."""
-    from texsense.studies.participants import list_links, make_links
-
     study = find_study(name)
     found = list_links(*study) if count is None else make_links(*study, count, group)
     if as_json:
@@ -43,8 +45,6 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Show coverage, agreement, and each participant's progress and flags."""
-    from texsense.studies.dashboard import show_dashboard
-
     board = show_dashboard(*find_study(name), simulated=simulated)
     if as_json:
         return print_json(board)
@@ -80,8 +80,6 @@ def dry_run(
     as_json: AsJson = False,
 ) -> None:
     """Run the study with simulated raters, who never count in `all`."""
-    from texsense.studies import dry_run as simulation
-
     study = find_study(name)
     if discard:
         return print_result(simulation.discard_dry_run(*study), "Discarded.", as_json=as_json)
@@ -102,8 +100,6 @@ def exclude(
     as_json: AsJson = False,
 ) -> None:
     """Keep a participant's answers, but count them nowhere."""
-    from texsense.studies.participants import set_excluded
-
     library, study_id = find_study(name)
     done = set_excluded(library, study_id, rater, not undo, reason)
     await_estimates(library)
@@ -115,8 +111,6 @@ def exclude(
 @app.command()
 def withdraw(name: StudyName, rater: Rater, yes: Yes = False, as_json: AsJson = False) -> None:
     """Delete a participant's data for good, from snapshots too."""
-    from texsense.workflows import study_withdrawal
-
     library, study_id = find_study(name)
     done = confirmed(
         lambda ok: study_withdrawal.withdraw(library, study_id, rater, confirm=ok), yes
@@ -128,8 +122,6 @@ def withdraw(name: StudyName, rater: Rater, yes: Yes = False, as_json: AsJson = 
 @app.command()
 def lookup(name: StudyName, prolific_ids: list[str], as_json: AsJson = False) -> None:
     """Find participants by their Prolific ids."""
-    from texsense.studies.participants import match_prolific
-
     found = match_prolific(*find_study(name), prolific_ids)
     if as_json:
         return print_json(found)
@@ -142,7 +134,5 @@ def lookup(name: StudyName, prolific_ids: list[str], as_json: AsJson = False) ->
 @app.command()
 def scrub(as_json: AsJson = False) -> None:
     """Clear deleted rows from the database's files, if a withdrawal could not."""
-    from texsense.workflows import study_withdrawal
-
     study_withdrawal.scrub(open_library())
     print_result({"scrubbed": True}, "The database's files are rewritten.", as_json=as_json)

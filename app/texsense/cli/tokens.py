@@ -4,6 +4,7 @@ import typer
 
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
+lazy from texsense.runtime.tokens.named import create_token, list_tokens, revoke_token
 
 app = typer.Typer(help="Hand out tokens, and revoke them.", no_args_is_help=True)
 
@@ -17,8 +18,6 @@ def create(
     as_json: AsJson = False,
 ) -> None:
     """Make a token that can search and classify, and print it once."""
-    from texsense.runtime.tokens.named import create_token
-
     created = create_token(open_library(), name, "full" if full else "read-only")
     remark(f"The {created.access} token {created.name!r}. Copy it now: it can't be shown again.")
     print_result(created, created.token, as_json=as_json)
@@ -27,8 +26,6 @@ def create(
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
     """Show the tokens' names and what each may do."""
-    from texsense.runtime.tokens.named import list_tokens
-
     tokens = list_tokens(open_library())
     if as_json:
         return print_json(tokens)
@@ -41,7 +38,5 @@ def list_(as_json: AsJson = False) -> None:
 @app.command()
 def revoke(name: str, as_json: AsJson = False) -> None:
     """End a token, and the sign-ins made with it, on every server at once."""
-    from texsense.runtime.tokens.named import revoke_token
-
     revoked = revoke_token(open_library(), name)
     print_result(revoked, f"Revoked {revoked.name!r}.", as_json=as_json)

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
+lazy from safetensors.numpy import load, save
 
 from texsense.features.networks import DINOV2
 from texsense.ratings.attributes import HIGHEST, LOWEST
@@ -112,12 +113,8 @@ class Predictor:
         return values.clip(LOWEST, HIGHEST), margins
 
     def to_bytes(self) -> bytes:
-        from safetensors.numpy import save
-
         return save({f.name: np.ascontiguousarray(getattr(self, f.name)) for f in fields(self)})
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
-        from safetensors.numpy import load
-
         return cls(**load(content))

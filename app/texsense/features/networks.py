@@ -13,6 +13,7 @@ from texsense.features.network_part import NetworkDescriptor
 from texsense.vision.backbones.patches import Patches
 from texsense.vision.backbones.spec import BackboneSpec, Pooling, Statistic
 from texsense.vision.parts import LocalFeatures, Vector
+lazy from texsense.vision.backbones.fine_tuning import Schedule, fine_tune
 
 DINOV2 = BackboneSpec("vit_small_patch14_dinov2.lvd142m", (8, 10, 11, 12), size=336)
 
@@ -69,8 +70,6 @@ class _TappedNetwork(NetworkDescriptor, frozen=True):
         device: str,
         on_progress: Callable[[int, int], None],
     ) -> bytes:
-        from texsense.vision.backbones.fine_tuning import Schedule, fine_tune
-
         assert self.fine_tuning
         spec, schedule = self.spec(weights), Schedule(**self.fine_tuning.model_dump())
         return fine_tune(

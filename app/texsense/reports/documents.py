@@ -2,10 +2,10 @@
 
 from base64 import b64encode
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from jinja2 import Environment
+lazy import jinja2
+lazy from jinja2 import Environment
 
 CONTENT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -21,8 +21,6 @@ def embedded(content: bytes, media_type: str = "image/svg+xml") -> str:
 
 @cache
 def _environment() -> Environment:
-    import jinja2
-
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("texsense", "."),
         autoescape=True,

@@ -3,10 +3,10 @@
 import io
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+lazy import matplotlib
+lazy from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which people with any common colour blindness can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#62625e", "#b8a400")
@@ -27,9 +27,6 @@ _drawing = threading.Lock()
 
 def plot(draw: Callable[[Figure], object], width: float = 7, height: float = 4) -> bytes:
     """The size is in inches. The same drawing gives the same bytes."""
-    import matplotlib
-    from matplotlib.figure import Figure
-
     with _drawing, matplotlib.rc_context(_STYLE):
         figure = Figure(figsize=(width, height), layout="constrained")
         draw(figure)

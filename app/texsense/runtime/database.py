@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import sqlalchemy as sa
+lazy from sqlalchemy.dialects import postgresql, sqlite
 
 from texsense.errors import BadInput
 from texsense.runtime.tables import library_state
@@ -96,11 +97,7 @@ def current_revision(connection: sa.Connection) -> int:
 
 def insert_or_ignore(connection: sa.Connection, table: sa.Table) -> sa.Insert:
     if connection.dialect.name == "sqlite":
-        from sqlalchemy.dialects import sqlite
-
         return sqlite.insert(table).on_conflict_do_nothing()
-    from sqlalchemy.dialects import postgresql
-
     return postgresql.insert(table).on_conflict_do_nothing()
 
 

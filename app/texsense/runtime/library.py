@@ -1,7 +1,6 @@
 """The handle on one installation's data, which nearly every function takes first."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import sqlalchemy as sa
 
@@ -10,9 +9,9 @@ from texsense.runtime.database import Database
 from texsense.runtime.failures import explain_failure, is_disk_full
 from texsense.runtime.migrate import migrate
 from texsense.runtime.settings import Settings
-
-if TYPE_CHECKING:
-    from texsense.runtime.store import FileStore
+lazy from texsense.runtime.pairing import check_pair, pair
+lazy from texsense.runtime.s3 import S3Store
+lazy from texsense.runtime.store import FileStore
 
 
 class Library:
@@ -36,8 +35,6 @@ class Library:
     @cached_property
     def store(self) -> FileStore:
         """Refuses a store that is not this database's."""
-        from texsense.runtime.pairing import check_pair  # a search needs no files, nor fsspec
-
         check_pair(self.database, store := self._open_store())
         return store
 
@@ -47,8 +44,6 @@ class Library:
 
     def accept_store(self, *, only_if_first: bool = False) -> None:
         """Makes the store that the settings name this database's, whatever it holds."""
-        from texsense.runtime.pairing import pair
-
         pair(self.database, self._open_store(), replace=not only_if_first)
 
     def close(self) -> None:
@@ -57,9 +52,5 @@ class Library:
     def _open_store(self) -> FileStore:
         url = self.settings.storage_url or str(self.settings.data_dir / "files")
         if "s3://" in url or "s3a://" in url:  # in a chain too, where fsspec would look for keys
-            from texsense.runtime.s3 import S3Store
-
             return S3Store(self.settings)
-        from texsense.runtime.store import FileStore
-
         return FileStore(url)

@@ -3,6 +3,9 @@
 from pathlib import Path
 
 import sqlalchemy as sa
+lazy from alembic import command
+lazy from alembic.config import Config
+lazy from filelock import FileLock
 
 from texsense.errors import Conflict, TexsenseError
 from texsense.runtime.database import Database
@@ -45,10 +48,6 @@ def checked_version(connection: sa.Connection) -> str | None:
 
 
 def _upgrade(database: Database, lock_file: Path) -> None:
-    from alembic import command
-    from alembic.config import Config
-    from filelock import FileLock
-
     config = Config()
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     with FileLock(lock_file):

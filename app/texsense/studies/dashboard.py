@@ -16,6 +16,7 @@ from texsense.studies.participants import State, list_participants, state_of
 from texsense.studies.records import StudyRecord, get_study
 from texsense.studies.tables import study_participants
 from texsense.studies.trials import Sets, load_sets
+lazy from texsense.studies.quality import examine, load_trials_given
 
 _findings = FindingsCache()
 
@@ -80,8 +81,6 @@ def show_dashboard(library: Library, study_id: int, simulated: bool = False) -> 
         progress = {p.rater: (p.answered, p.seen_at) for p in people if p.answered}
         findings = Findings()
         if progress:
-            from texsense.studies.quality import examine, load_trials_given
-
             findings = _findings.get(
                 (study.pepper, simulated),
                 Basis(progress, excluded, running="active" in states.values()),

@@ -19,6 +19,7 @@ from texsense.runtime.failures import DATABASE_FAILURES
 from texsense.runtime.jobs.records import UNFINISHED
 from texsense.runtime.library import Library
 from texsense.runtime.tables import jobs
+lazy from texsense.runtime.jobs.queue import live_executors
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 60)
 
@@ -63,8 +64,6 @@ class _Jobs(Collector):
         yield from gauges
 
     def _gauges(self) -> Iterator[Metric]:
-        from texsense.runtime.jobs.queue import live_executors
-
         columns = (*jobs.c["kind", "status"], sa.func.count(), sa.func.min(jobs.c.created_at))
         query = sa.select(*columns).where(jobs.c.status.in_((*UNFINISHED, "failed")))
         with self._library.database.read() as connection:

@@ -22,6 +22,8 @@ from texsense.studies.design import Design
 from texsense.studies.dry_run import dry_run
 from texsense.studies.editing import set_status
 from texsense.workflows.import_run import ImportRun
+lazy from texsense.vision.procedural import FAMILIES, generate
+lazy from texsense.workflows.training import collection_request
 
 NAME = "demo"
 TEXTURES = 600
@@ -60,8 +62,6 @@ def draw_textures(library: Library, items: Sequence[Item], **setup: Any) -> Iter
 
 
 def _list(library: Library) -> Source:
-    from texsense.vision.procedural import FAMILIES
-
     source = Source()
     for seed in range(TEXTURES // len(FAMILIES)):
         for family in FAMILIES:
@@ -76,8 +76,6 @@ def _entry(_library: Library, record: list[Any]) -> Entry:
 
 
 def _draw(family: str, seed: int) -> BytesIO:
-    from texsense.vision.procedural import generate
-
     file = BytesIO()
     Image.fromarray(generate(family, seed)).save(file, "JPEG", quality=92)
     file.seek(0)
@@ -93,8 +91,6 @@ def _simulate_study(library: Library) -> None:
 
 
 def _start_training(library: Library) -> None:
-    from texsense.workflows.training import collection_request
-
     attempts = list_jobs(library, kind="train")
     if all(attempt.status in ("failed", "cancelled") for attempt in attempts):
         submit(library, collection_request(NAME, NAME))

@@ -36,6 +36,9 @@ from texsense.runtime.library import Library
 from texsense.vision.backbones.machine import usable_cores
 from texsense.vision.decoding import decode
 from texsense.workflows.import_run import TEXTURES_PER_STEP
+lazy from texsense.estimates.backbone import Backbone
+lazy from texsense.estimates.refitting import Refit
+lazy from texsense.runtime.jobs.queue import worker_is_up
 
 
 def refresh_request(library: Library) -> JobRequest | None:
@@ -49,8 +52,6 @@ def refresh_request(library: Library) -> JobRequest | None:
 
 def is_refit_seen_to(library: Library) -> bool:
     """A worker will run it, or the user chose to stop the last one."""
-    from texsense.runtime.jobs.queue import worker_is_up
-
     latest = list_jobs(library, kind="estimate", limit=1)
     return worker_is_up(library) or any(job.status == "cancelled" for job in latest)
 
@@ -67,9 +68,6 @@ def run_estimate(
     library: Library, job: JobContext, *, forced: Sequence[str] = ()
 ) -> dict[str, Any]:
     """It keeps no steps: the database tells a resumed job what is left to do."""
-    from texsense.estimates.backbone import Backbone
-    from texsense.estimates.refitting import Refit
-
     if forced:
         drop_damaged_features(library.database, IMPORT_FEATURES)
     result = _measure_missing(library, job)

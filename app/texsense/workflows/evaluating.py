@@ -1,6 +1,6 @@
 """The job that measures PAP@K, and opens the study in which people judge the hits."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from texsense.errors import BadInput, TooLarge
 from texsense.evaluation.results import result_of_job
@@ -16,9 +16,9 @@ from texsense.runtime.library import Library
 from texsense.studies.design import MOST_STIMULI, MOST_TRIALS
 from texsense.studies.judging import JudgingItem, create_judging_study
 from texsense.studies.records import find_studies
-
-if TYPE_CHECKING:
-    from texsense.evaluation.retrieval.rated import Rated
+lazy from texsense.evaluation.retrieval.rated import Rated, load_rated
+lazy from texsense.evaluation.retrieval.running import evaluate
+lazy from texsense.evaluation.retrieval.stimuli import choose_stimuli
 
 
 def evaluation_request(library: Library, options: Options) -> JobRequest:
@@ -33,8 +33,6 @@ def evaluation_request(library: Library, options: Options) -> JobRequest:
 
 def run_evaluation(library: Library, job: JobContext, *, options: dict[str, Any]) -> dict[str, Any]:
     """It keeps no steps: a resumed job finds its features in the cache."""
-    from texsense.evaluation.retrieval.running import evaluate
-
     if saved := result_of_job(library, job.id):  # it stopped between saving and ending
         return get_record(library, saved.id).evaluation.model_dump(mode="json")
     asked = Options.model_validate(options)
@@ -74,8 +72,6 @@ def _with_keys(library: Library, options: Options) -> Options:
 
 
 def _load(library: Library, options: Options) -> list[Rated]:
-    from texsense.evaluation.retrieval.rated import load_rated
-
     return load_rated(library, options)
 
 
@@ -99,8 +95,6 @@ def _title(options: Options) -> str:
 def _open_study(
     library: Library, job_id: str, record: Record, rated: Rated, options: Options
 ) -> int:
-    from texsense.evaluation.retrieval.stimuli import choose_stimuli
-
     name = f"Judging {job_id[:8]}"  # so that a resumed job finds it
     with library.database.read() as connection:
         if made := find_studies(connection, studies.c.name == name):

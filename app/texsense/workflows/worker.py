@@ -13,17 +13,17 @@ from typing import Any, NoReturn
 from texsense.runtime.child import answer_calls
 from texsense.runtime.library import Library
 from texsense.runtime.settings import Settings
+lazy from texsense.classifiers.service import ClassifierService
+lazy from texsense.estimates.dropped import estimate_image
+lazy from texsense.studies.dashboard import show_dashboard
+lazy from texsense.workflows.indexing import describe_file
+lazy from texsense.workflows.job_kinds import new_executor
+lazy from texsense.workflows.refreshing import Refresher
 
 _NICENESS = 10
 
 
 def serve_as_child(pipe: Connection, settings: Settings) -> NoReturn:
-    # Imported here, since the web process imports this module to name the function.
-    from texsense.classifiers.service import ClassifierService
-    from texsense.estimates.dropped import estimate_image
-    from texsense.studies.dashboard import show_dashboard
-    from texsense.workflows.indexing import describe_file
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to handle
     if hasattr(os, "nice"):
         os.nice(_NICENESS)  # searches go first
@@ -52,9 +52,6 @@ def work_until_stopped(library: Library) -> NoReturn:
 
 @contextmanager
 def _taking_jobs(library: Library) -> Iterator[None]:
-    from texsense.workflows.job_kinds import new_executor
-    from texsense.workflows.refreshing import Refresher
-
     stop = threading.Event()
     with new_executor(library, takes_jobs=True):
         threading.Thread(target=Refresher(library).keep_looking, args=(stop,), daemon=True).start()

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 from tests.vision.backbones.seeded import CONVNEXT, LAYERS, RESNET, VIT, images
-from texsense.vision.backbones import checks, conversion, tuning
+from texsense.vision.backbones import checks, tuning
 from texsense.vision.backbones.checks import feature_errors
 from texsense.vision.backbones.doctor import describe_inference
 from texsense.vision.backbones.extractor import TUNING_IMAGES, Extractor
@@ -72,7 +72,7 @@ def test_conversion_is_paid_once_and_again_only_after_damage(new, tmp_path, monk
     exact = waiting.embed(UNSEEN)
     converted = tuned(new()).embed(UNSEEN)
     with monkeypatch.context() as patched:
-        patched.setattr(conversion, "convert", fail(SystemExit("converted twice")))
+        patched.setattr(tuning, "convert", fail(SystemExit("converted twice")))
         features = new().embed(UNSEEN)
         assert not np.array_equal(features, exact)
         # A graph in float32 may round its last bit otherwise once it has been saved.
@@ -106,7 +106,7 @@ def test_a_form_that_strays_gives_way_to_the_next(new, tmp_path, monkeypatch):
 
 
 def test_a_model_that_does_not_convert_stays_in_float32(new, tmp_path, monkeypatch):
-    monkeypatch.setattr(conversion, "convert", fail(RuntimeError("unknown operation\nin detail")))
+    monkeypatch.setattr(tuning, "convert", fail(RuntimeError("unknown operation\nin detail")))
     assert tuned(new()).runtime == "torch-float32"
     assert refusals(tmp_path) == ["unknown operation"] * len(FORMS)
 
@@ -129,7 +129,7 @@ def test_one_scene_blank_images_and_a_lack_of_memory_give_no_verdict(new, tmp_pa
     rng = np.random.default_rng(0)
     new().tune((SAMPLES[0] + rng.integers(-2, 3, SAMPLES.shape)).clip(0, 255).astype(np.uint8))
     new().tune(np.zeros_like(SAMPLES) + rng.integers(0, 255, (len(SAMPLES), 1, 1, 3), np.uint8))
-    monkeypatch.setattr(conversion, "convert", fail(RuntimeError("can't allocate memory")))
+    monkeypatch.setattr(tuning, "convert", fail(RuntimeError("can't allocate memory")))
     tuned(new())
     assert describe_inference(device="cpu", cache_dir=tmp_path)["backbones"] == []
 
@@ -193,7 +193,7 @@ def test_without_vnni_integers_must_beat_floats(seconds, winner, new, monkeypatc
 def test_a_heavy_network_of_convolutions_is_not_converted(new, monkeypatch):
     monkeypatch.setattr(tuning, "faster_forms", lambda _: [Form("openvino", "bfloat16")])
     monkeypatch.setattr(tuning, "_WEIGHTS_SLOW_TO_CONVERT", 1)
-    monkeypatch.setattr(conversion, "convert", fail(MemoryError()))
+    monkeypatch.setattr(tuning, "convert", fail(MemoryError()))
     resnet = partial(new, RESNET, LAYERS[RESNET])
     assert tuned(resnet()).runtime == resnet().runtime == "torch-bfloat16"
     exact = resnet(exact=True).embed(UNSEEN)

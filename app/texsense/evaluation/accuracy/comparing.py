@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.stats import rankdata, t, wilcoxon
 
 from texsense.evaluation.accuracy.outcome import Comparison
 from texsense.evaluation.accuracy.protocols import Round
@@ -74,8 +75,6 @@ def _splits_needed(pairs: int) -> int:
 
 def _wilcoxon(differences: NDArray[np.float64]) -> float:
     """Exact, with ties: counts the ways to give the ranks their signs. Zeros are dropped."""
-    from scipy.stats import rankdata, wilcoxon
-
     differences = differences[differences != 0]
     if len(differences) > 200:
         return float(wilcoxon(differences).pvalue)
@@ -90,8 +89,6 @@ def _wilcoxon(differences: NDArray[np.float64]) -> float:
 
 def _corrected_t_test(differences: NDArray[np.float64], test_ratio: float) -> float:
     """Nadeau and Bengio's. Without it, enough repeats make any difference look real."""
-    from scipy.stats import t
-
     count = len(differences)
     spread = math.sqrt(differences.var(ddof=1) * (1 / count + test_ratio))
     return float(2 * t.sf(abs(differences.mean()) / spread, count - 1)) if spread else 0.0

@@ -1,17 +1,15 @@
 """A benchmark as one HTML file."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.ticker import LogLocator
 
 from texsense.evaluation.accuracy.outcome import Benchmark, RecipeResult
 from texsense.evaluation.accuracy.pictures import in_detail
 from texsense.reports.documents import render
 from texsense.reports.figures import COLOURS, plot
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _CLASSES_IN_MATRIX = 50
 
@@ -37,8 +35,6 @@ def _classes_shown(result: RecipeResult) -> list[int]:
 
 
 def _draw_speed(results: list[RecipeResult], figure: Figure) -> None:
-    from matplotlib.ticker import LogLocator
-
     axes = figure.subplots()
     for number, result in enumerate(results, 1):
         point = (result.images_per_second, 100 * result.accuracy)

@@ -2,17 +2,15 @@
 
 import textwrap
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from texsense.errors import BadInput
 from texsense.evaluation.retrieval.options import CHANCE, PERCEPTUAL
 from texsense.evaluation.retrieval.outcome import Evaluation, GroupResult, MethodResult
 from texsense.reports.figures import COLOURS, plot
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 Subject = Literal["methods", "groups"]
 

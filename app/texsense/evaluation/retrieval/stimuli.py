@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -14,9 +14,7 @@ from texsense.features.cache import Vector
 from texsense.features.extraction import Describer, Reader, order_of
 from texsense.studies.records import find_studies
 from texsense.studies.stimuli import render
-
-if TYPE_CHECKING:
-    from texsense.evaluation.retrieval.rated import Rated
+lazy from texsense.evaluation.retrieval.rated import Rated
 
 # Rendered pictures are kept up to this, so that each baseline need not render them again.
 _KEPT_BYTES = 512 * 2**20

@@ -13,6 +13,7 @@ from operator import itemgetter
 from typing import Any
 
 import charset_normalizer
+lazy import openpyxl
 
 from texsense.errors import BadInput, TexsenseError
 from texsense.ratings.files import limits
@@ -126,8 +127,6 @@ def _narrow_enough(delimiter: str, line: str) -> str:
 
 
 def _read_workbook(content: bytes, score: HeaderScore, wanted: str | None) -> Sheet:
-    import openpyxl
-
     check_workbook_size(content)
     book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
     with closing(book):

@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import IO
 from xml.sax.saxutils import escape
 
+lazy import xlsxwriter  # type: ignore[import-untyped]
+
 from texsense.ratings.files.cells import guarded
 from texsense.ratings.files.writing import Cells
 
@@ -43,8 +45,6 @@ def write_xlsx(file: IO[bytes], rows: Iterable[Cells]) -> None:
 
 def _empty_workbook() -> zipfile.ZipFile:
     """Its style 1 is the format for text."""
-    import xlsxwriter  # type: ignore[import-untyped]
-
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         page = book.add_worksheet("ratings")

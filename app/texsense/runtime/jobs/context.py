@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+lazy from dbos import DBOS
+
 from texsense.runtime.failures import is_outage
 from texsense.runtime.jobs.endings import Interrupted, JobCancelled, interruption
 from texsense.runtime.jobs.records import get_job, note_headway, update_job
@@ -47,7 +49,6 @@ class JobContext:
 
         A crash can come between the two, so `work` must be safe to repeat.
         """
-        from dbos import DBOS
 
         def run() -> T:
             try:

@@ -20,6 +20,7 @@ from texsense.runtime.jobs.presence import Member, live_workers, roll_call
 from texsense.runtime.jobs.records import Job, find_jobs, update_job
 from texsense.runtime.library import Library
 from texsense.runtime.tables import jobs
+lazy from texsense.runtime.jobs.helping import collect_chunks, send_chunk
 
 # From here on, a process for each core repays the second that it takes to start.
 LARGE = 400
@@ -168,8 +169,6 @@ class _Fan:
         if worker == self._self.id:
             chunk.here = self._lanes.submit(chunk.items)
             return
-        from texsense.runtime.jobs.helping import send_chunk
-
         chunk.sent_at = time.monotonic()
         chunk.sent_as = send_chunk(
             self._library, worker, self._job_id, self._task, chunk.items, large=self._large
@@ -178,8 +177,6 @@ class _Fan:
     def _look_around(self) -> None:
         living, dead = roll_call(self._library)
         if away := {chunk.sent_as: chunk for chunk in self._chunks if chunk.sent_as}:
-            from texsense.runtime.jobs.helping import collect_chunks
-
             answers = collect_chunks(self._library, list(away))
             for sent_as, chunk in away.items():
                 assert chunk.worker

@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from texsense.ratings.statistics.records import MEASURES, Interval
 from texsense.reports.figures import COLOURS, plot
 from texsense.studies.results.records import Agreement, Correlations, Differences, Scope
 from texsense.studies.results.wording import with_pole
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
 
 SIGNIFICANT = 0.05
 _ROW_INCHES = 0.26

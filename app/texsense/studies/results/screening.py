@@ -12,6 +12,8 @@ from texsense.ratings.tables import ratings
 from texsense.ratings.wording import listed, quoted
 from texsense.runtime.library import Library
 from texsense.runtime.names import checked_name
+lazy from texsense.ratings.counting import load_answers
+lazy from texsense.ratings.statistics.raters import check_raters
 
 
 class Exclusion(BaseModel, extra="forbid"):
@@ -23,9 +25,6 @@ class Exclusion(BaseModel, extra="forbid"):
 
 
 def list_raters(library: Library, study: str) -> list[RaterCheck]:
-    from texsense.ratings.counting import load_answers
-    from texsense.ratings.statistics.raters import check_raters
-
     with library.database.read() as connection:
         study_id = get_study_id(connection, study)
         answers = load_answers(connection, group=None, study_id=study_id, with_excluded=True)

@@ -3,7 +3,6 @@
 import logging
 import threading
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,9 +13,8 @@ from texsense.vision.backbones.runtime import Features, Pixels, Runtime
 from texsense.vision.backbones.spec import BackboneSpec
 from texsense.vision.backbones.store import FormStore
 from texsense.vision.backbones.tuning import Trial, choose, start_on_torch
-
-if TYPE_CHECKING:
-    from texsense.vision.backbones.network import PooledLayers
+lazy from texsense.vision.backbones.network import PooledLayers, load_network
+lazy from texsense.vision.backbones.openvino_runtime import OpenVinoRuntime
 
 # Raise this when conversion, quantization or the check changes, so that stored forms are remade.
 FORMS_VERSION = 2
@@ -99,8 +97,6 @@ class Engine:
     def _start_stored(self, form: Form) -> Runtime | None:
         if form.engine != "openvino":
             return start_on_torch(form, self._load_network(), self.device, self._spec.size)
-        from texsense.vision.backbones.openvino_runtime import OpenVinoRuntime
-
         assert self._store
         try:
             graph = self._store.intact_graph()
@@ -112,8 +108,6 @@ class Engine:
         return OpenVinoRuntime(graph, form.precision)
 
     def _load_network(self) -> PooledLayers:
-        from texsense.vision.backbones.network import load_network
-
         return load_network(self._spec, self._weights)
 
 

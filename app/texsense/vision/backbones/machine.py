@@ -10,6 +10,8 @@ from functools import cache
 from importlib.metadata import version
 
 import numpy as np
+lazy import openvino
+lazy import torch
 
 from texsense.errors import BadInput
 
@@ -74,8 +76,6 @@ def resolve_device(wanted: str) -> str:
     """Loads torch only where there may be a GPU."""
     if wanted == "cpu" or (wanted == "auto" and not _may_have_gpu()):
         return "cpu"
-    import torch
-
     present = [f"cuda:{index}" for index in range(_usable_gpus())]
     present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
     if wanted == "auto":
@@ -94,13 +94,9 @@ def resolve_device(wanted: str) -> str:
 def describe_hardware(device: str) -> str:
     """All that a check depends on. A cache that moves to other hardware is checked anew."""
     if device.startswith("cuda"):
-        import torch
-
         return f"{torch.cuda.get_device_name(device)}, torch {version('torch')}"
     if device == "mps":
         return f"Apple GPU, macOS {platform.mac_ver()[0]}, torch {version('torch')}"
-    import openvino
-
     core = openvino.Core()
     name = core.get_property("CPU", "FULL_DEVICE_NAME").strip()
     abilities = " ".join(core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
@@ -115,8 +111,6 @@ def usable_cores() -> int:
 
 def _usable_gpus() -> int:
     """torch also counts cards whose driver is too old, or that it has no kernels for."""
-    import torch
-
     if not torch.cuda.is_available():
         return 0
     try:
@@ -137,9 +131,6 @@ def _may_have_gpu() -> bool:
 
 
 def _processor() -> Processor:
-    import openvino
-    import torch
-
     flags = torch.cpu.get_capabilities()
     abilities = openvino.Core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
     return Processor(

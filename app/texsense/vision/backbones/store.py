@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
+lazy import openvino
 
 from texsense.vision.backbones.checks import Verdict
 from texsense.vision.backbones.records import read_record, write_record
@@ -48,8 +49,6 @@ class FormStore:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _save_graph(self, graph: Any) -> None:
-        import openvino
-
         try:
             openvino.save_model(graph, self._graph, compress_to_fp16=False)
         except RuntimeError as error:  # all that it says of a write that failed

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -14,9 +14,12 @@ from texsense.vision.backbones.checks import Check, Verdict, judge
 from texsense.vision.backbones.machine import Form, describe_hardware, faster_forms
 from texsense.vision.backbones.runtime import Features, Pixels, Runtime
 from texsense.vision.backbones.spec import BackboneSpec
-
-if TYPE_CHECKING:
-    from texsense.vision.backbones.network import PooledLayers
+lazy from texsense.vision.backbones.conversion import convert
+lazy from texsense.vision.backbones.cuda_runtime import CudaRuntime
+lazy from texsense.vision.backbones.network import PooledLayers
+lazy from texsense.vision.backbones.openvino_runtime import OpenVinoRuntime
+lazy from texsense.vision.backbones.quantization import quantize
+lazy from texsense.vision.backbones.torch_runtime import TorchRuntime
 
 TUNING_IMAGES = 32
 FEWEST_TUNING_IMAGES = 12
@@ -72,9 +75,6 @@ def pays_off(reference: Trial, images: int, form: Form, weights_bytes: int) -> b
 
 
 def start_on_torch(form: Form, network: PooledLayers, device: str, size: int) -> Runtime:
-    from texsense.vision.backbones.cuda_runtime import CudaRuntime
-    from texsense.vision.backbones.torch_runtime import TorchRuntime
-
     if form.engine == "cuda" and form.precision != "float32":
         return CudaRuntime(network, device, form, size)
     return TorchRuntime(network, device, form.precision, form.batch_size)
@@ -100,16 +100,11 @@ def _forms_for(network: PooledLayers, device: str) -> list[Form]:
 def choose(spec: BackboneSpec, network: PooledLayers, device: str, reference: Trial) -> Choice:
     @cache
     def converted() -> Any:
-        from texsense.vision.backbones.conversion import convert
-
         return convert(network, spec.size)
 
     def start(form: Form) -> tuple[Runtime, Any | None]:
         if form.engine != "openvino":
             return start_on_torch(form, network, device, spec.size), None
-        from texsense.vision.backbones.openvino_runtime import OpenVinoRuntime
-        from texsense.vision.backbones.quantization import quantize
-
         graph = converted()
         if form.weight_bits:
             graph = quantize(graph, form, reference.samples[::4])

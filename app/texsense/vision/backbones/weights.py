@@ -7,9 +7,13 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
 
+lazy import huggingface_hub as hub
+lazy from huggingface_hub import try_to_load_from_cache
+
 from texsense.errors import BadInput
 from texsense.vision.backbones.records import fingerprint, remembered
 from texsense.vision.backbones.spec import BackboneSpec, WeightsUnavailable
+lazy from texsense.vision.backbones.network import published_config
 
 HUB_FILE = "model.safetensors"
 HUB_TIMEOUT_SECONDS = 5
@@ -25,8 +29,6 @@ class Publication:
 
 def find_publication(name: str, cache_dir: Path) -> Publication:
     def ask_timm() -> dict[str, str | None]:
-        from texsense.vision.backbones.network import published_config
-
         config = published_config(name)
         return {"repository": config.hf_hub_id, "licence": config.license or "unknown"}
 
@@ -63,8 +65,6 @@ def is_damaged(file: Path, cache_dir: Path) -> bool:
 
 
 def _fetch(name: str, repository: str | None, cache_dir: Path) -> Path:
-    from huggingface_hub import try_to_load_from_cache
-
     if repository is None:
         raise _unavailable(name, "they are not on the model hub")
     cached = try_to_load_from_cache(repository, HUB_FILE)
@@ -79,8 +79,6 @@ def _fetch(name: str, repository: str | None, cache_dir: Path) -> Path:
 
 
 def _download(name: str, repository: str, *, again: bool) -> Path:
-    import huggingface_hub as hub
-
     try:
         # A download retries for half a minute when there is no network; this fails at once.
         hub.get_hf_file_metadata(hub.hf_hub_url(repository, HUB_FILE), timeout=HUB_TIMEOUT_SECONDS)

@@ -5,6 +5,7 @@ import warnings
 from dataclasses import replace
 
 from PIL import ExifTags, Image
+lazy import imagecodecs
 
 from texsense.vision.decoding.raster import Raster, Request
 from texsense.vision.decoding.refusals import MAX_PIXELS
@@ -42,8 +43,6 @@ def read(request: Request) -> Raster:
 
 def _read_16_bit_png(request: Request, profile: bytes | None) -> Raster:
     """Pillow keeps only the high byte of 16-bit colour, which would lose 12-bit data."""
-    import imagecodecs
-
     request.stream.seek(0)
     pixels = imagecodecs.png_decode(request.stream.read())
     planes = list(pixels.reshape(*pixels.shape[:2], -1).transpose(2, 0, 1))

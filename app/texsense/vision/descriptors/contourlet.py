@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple, Self
 
 from pydantic import Field, model_validator
+lazy import pywt
 
 from texsense.vision.descriptors.directional import split_directions
 from texsense.vision.descriptors.subbands import SubbandStatistics, check_size
@@ -38,8 +39,6 @@ class Contourlets(NamedTuple):
 
 
 def contourlets(plane: Plane, directions: Sequence[int]) -> Contourlets:
-    import pywt
-
     levels = []
     for count in reversed(directions):
         coarser = pywt.dwt2(plane, *_NINE_SEVEN)[0]
@@ -49,7 +48,5 @@ def contourlets(plane: Plane, directions: Sequence[int]) -> Contourlets:
 
 
 def _expand(plane: Plane) -> Plane:
-    import pywt
-
     finer: Plane = pywt.idwt2((plane, (None, None, None)), *_NINE_SEVEN)
     return finer

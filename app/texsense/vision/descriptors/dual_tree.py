@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+lazy import pywt
 
 from texsense.vision.measures.planes import Plane
 
@@ -30,8 +31,6 @@ class DualTree(NamedTuple):
 
 def dual_tree(plane: Plane, levels: int) -> DualTree:
     """Both sides are multiples of 2 ** levels."""
-    import pywt
-
     lowpass: list[Plane] = [np.roll(plane, np.negative(tree), (0, 1)) / 2 for tree in _TREES]
     subbands = []
     for level in range(levels):
@@ -49,8 +48,6 @@ def dual_tree(plane: Plane, levels: int) -> DualTree:
 @cache
 def _wavelets(level: int, tree: tuple[int, ...]) -> tuple[Any, ...]:
     """At the first level the trees share 9/7 filters, and differ by a shift of the image."""
-    import pywt
-
     if level == 0:
         return ("bior4.4", "bior4.4")
     filters = (_QUARTER_SHIFT, _QUARTER_SHIFT[::-1])

@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
+lazy from scipy.fft import fft2, ifft2
 
 from texsense.vision.descriptors.subbands import SubbandStatistics
 from texsense.vision.measures.planes import Plane
@@ -27,8 +28,6 @@ class Gabor(SubbandStatistics, frozen=True):
     orientations: int = Field(default=8, ge=1, le=16, description="Evenly over 180 degrees.")
 
     def subbands(self, grey: Plane) -> Iterator[NDArray[np.inexact]]:
-        from scipy.fft import fft2, ifft2
-
         spectrum = fft2((grey - grey.mean()).astype(np.float32))
         frequencies = np.fft.fftfreq(len(grey)).astype(np.float32)
         for scale in range(self.scales):

@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field, model_validator
+lazy import pywt
 
 from texsense.vision.descriptors.dual_tree import dual_tree
 from texsense.vision.descriptors.luma import luma
@@ -26,8 +27,6 @@ class Wavelet(SubbandStatistics, frozen=True):
     filters: Filters = "db4"
 
     def subbands(self, grey: Plane) -> list[Plane]:
-        import pywt
-
         bands: list[Plane] = []
         for _ in range(self.levels):
             grey, details = pywt.dwt2(grey, self.filters, "periodization")
@@ -62,8 +61,6 @@ class NonSubsampled(ImageDescriptor, frozen=True):
 
     def subbands(self, pixels: NDArray[np.uint8]) -> list[Plane]:
         """In grey levels: the low-pass, then horizontal, vertical and diagonal by finer levels."""
-        import pywt
-
         grey = luma(pixels).astype(np.float32)
         lowpass, *levels = pywt.swt2(grey, self.filters, self.levels, trim_approx=True, norm=True)
         return [lowpass, *(band for level in levels for band in level)]

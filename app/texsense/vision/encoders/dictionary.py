@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from sklearn.cluster import KMeans
 
 from texsense.vision.parts import LocalFeatures, Tensors
 from texsense.vision.reducers.kernels import squared_distances
@@ -29,8 +30,6 @@ def sample_features(images: Sequence[LocalFeatures], size: int, seed: int) -> Fl
 
 def learn_words(sample: Floats, count: int, seed: int) -> Tensors:
     """K-means, about the sample's `centre`. `variance` is its mean squared distance from there."""
-    from sklearn.cluster import KMeans
-
     centre = sample.mean(axis=0, dtype=np.float64).astype(np.float32)
     centred = sample - centre
     distinct = list({hash(row.tobytes()): index for index, row in enumerate(centred)}.values())

@@ -5,6 +5,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
+lazy from scipy.optimize import minimize
+lazy from scipy.special import log_softmax
 
 from texsense.vision.heads.balance import BalancedHead
 from texsense.vision.parts import Head, Labelled, Tensors
@@ -30,9 +32,6 @@ class Logistic(LinearHead, BalancedHead, frozen=True):
     iterations: int = Field(default=300, ge=1, le=10_000, description="Of L-BFGS, at most.")
 
     def fit(self, data: Labelled) -> Tensors:
-        from scipy.optimize import minimize
-        from scipy.special import log_softmax
-
         span = Span(data.features, standardize=self.standardize)
         rows, shares = span.coordinates, self.row_weights(data)[:, None]
         members = np.eye(data.classes)[data.targets] * shares

@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from texsense.vision.parts import Head, Labelled, Matrix, Tensors
+lazy from texsense.vision.heads.mlp_training import train_tensors
 
 
 class Mlp(Head, frozen=True):
@@ -24,8 +25,6 @@ class Mlp(Head, frozen=True):
     weight_decay: float = Field(default=1e-4, ge=0, le=1)
 
     def fit(self, data: Labelled) -> Tensors:
-        from texsense.vision.heads.mlp_training import train_tensors
-
         return train_tensors(data, self)
 
     def serial_products(self, data: Labelled) -> int:

@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
+lazy from sklearn.svm import SVC
 
 from texsense.vision.heads.balance import BalancedHead
 from texsense.vision.parts import Labelled, Tensors
@@ -111,8 +112,6 @@ class Svm(BalancedHead, frozen=True):
         return amounts, bias
 
     def _machine(self, kernel: Floats, targets: NDArray[Any], data: Labelled) -> Any:
-        from sklearn.svm import SVC
-
         machine = SVC(C=self.c, kernel="precomputed", max_iter=_MOST_ITERATIONS)
         # The largest class keeps its cost: at a lower one, its machines can stop separating.
         weights = self.row_weights(data)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+lazy from scipy import fft
 
 from texsense.vision.procedural.fields import Field, saturate
 
@@ -67,9 +68,6 @@ class Canvas:
         It is smooth, or fractal with `decay` (1 is gritty, 3 is soft). Features are `stretch`
         times longer along `angle`, where 0 is horizontal.
         """
-        # SciPy is slow to import, and listing the families should not pay for it.
-        from scipy import fft
-
         reach = _TOP_FREQUENCY if decay else math.ceil(2.5 * frequency)
         top = min(reach, _TOP_FREQUENCY, (self.size - 1) // 2)
         ky = np.arange(-top, top + 1, dtype=np.float32)[:, None] / frequency

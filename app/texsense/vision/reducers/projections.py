@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
+lazy from scipy.linalg import eigh
 
 from texsense.vision.parts import Labelled, Reducer, Tensors
 from texsense.vision.reducers.scatter import discriminants
@@ -54,8 +55,6 @@ class Lda(Reducer, frozen=True):
 
 def _leading(matrix: Floats, wanted: int) -> tuple[Floats, Floats]:
     """Eigenvalues above zero, from the largest, and their vectors. Always at least one."""
-    from scipy.linalg import eigh
-
     values, vectors = eigh(matrix, subset_by_index=(max(len(matrix) - wanted, 0), len(matrix) - 1))
     if values[-1] <= 1e-30:
         return np.ones(1), np.zeros((len(matrix), 1))

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.linalg import cho_factor, cho_solve, solve_triangular
+lazy from scipy.linalg.lapack import dpstrf
 
 from texsense.vision.parts import Tensors
 
@@ -59,8 +61,6 @@ class Span:
     """`coordinates` keeps the scaled rows' inner products, in at most as many columns as rows."""
 
     def __init__(self, features: Floats, *, standardize: bool) -> None:
-        from scipy.linalg.lapack import dpstrf
-
         self._scaled = scale(features, standardize=standardize)
         self._basis_rows = None
         self.coordinates: Floats
@@ -77,8 +77,6 @@ class Span:
 
     def affine(self, weights: Floats, bias: Floats | float = 0) -> Tensors:
         """`coordinates @ weights + bias` as a map of the features, for `apply_affine`."""
-        from scipy.linalg import solve_triangular
-
         if (rows := self._basis_rows) is not None:
             amounts = np.zeros((len(self.coordinates), weights.shape[1]))
             amounts[rows] = solve_triangular(self.coordinates[rows].T, weights)
@@ -101,7 +99,5 @@ def apply_affine(tensors: Tensors, features: Floats) -> NDArray[np.float32]:
 
 def solve_damped(matrix: Floats, damping: float, targets: Floats) -> Floats:
     """With `damping` added to the diagonal of a symmetric matrix, which is overwritten."""
-    from scipy.linalg import cho_factor, cho_solve
-
     matrix[np.diag_indices_from(matrix)] += max(damping, NEGLIGIBLE * float(matrix.max()))
     return np.asarray(cho_solve(cho_factor(matrix.T, overwrite_a=True), targets))

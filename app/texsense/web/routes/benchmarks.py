@@ -16,6 +16,9 @@ from texsense.runtime.jobs.records import Job, list_jobs
 from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary, Items
 from texsense.web.routing import guarded_router
+lazy from texsense.evaluation.accuracy.report import html_report
+lazy from texsense.runtime.jobs.queue import submit
+lazy from texsense.workflows.benchmarking import benchmark_request
 
 router = guarded_router(Access.OWNER, tag="Benchmarks")
 routers = [router]
@@ -39,9 +42,6 @@ class Benchmarks(Items[ResultItem]):
 @router.post("/benchmarks", status_code=202)
 def start_benchmark(order: BenchmarkOrder, library: CurrentLibrary) -> Job:
     """Tests recipes on a collection's labels. The job's result is the stored benchmark."""
-    from texsense.runtime.jobs.queue import submit
-    from texsense.workflows.benchmarking import benchmark_request
-
     settings = parse_settings(order.settings)
     if any(key.endswith(".backbone") for key in settings):  # its name says what to download
         raise BadInput(
@@ -72,8 +72,6 @@ def read_benchmark(id: int, library: CurrentLibrary) -> Benchmark:
 @router.get("/benchmarks/{id}/report", response_class=HTMLResponse)
 def benchmark_report(id: int, library: CurrentLibrary) -> HTMLResponse:
     """The report as one HTML file, with its plots and pictures."""
-    from texsense.evaluation.accuracy.report import html_report
-
     headers = {"Content-Security-Policy": f"{CONTENT_POLICY}; frame-ancestors 'none'"}
     return HTMLResponse(html_report(get_benchmark(library, id)), headers=headers)
 

@@ -27,6 +27,8 @@ from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary, Items
 from texsense.web.downloads import attachment
 from texsense.web.routing import MEGABYTE, guarded_router
+lazy from texsense.runtime.jobs.queue import submit
+lazy from texsense.workflows.training import collection_request
 
 reading = guarded_router(Access.CLASSIFY, tag="Classification")
 owning = guarded_router(Access.OWNER, tag="Classification")
@@ -84,9 +86,6 @@ def versions(name: str, library: CurrentLibrary) -> Items[Card]:
 @owning.post("/models", status_code=202)
 def train(order: TrainingOrder, library: CurrentLibrary) -> Job:
     """Trains on a collection's labels. A name in use gets a new version, which isn't served yet."""
-    from texsense.runtime.jobs.queue import submit
-    from texsense.workflows.training import collection_request
-
     request = collection_request(order.name, order.collection, order.recipe)
     with library.database.read() as connection:
         get_collection_id(connection, order.collection)

@@ -21,6 +21,8 @@ from texsense.web.access import Access
 from texsense.web.dependencies import CurrentLibrary, Items
 from texsense.web.routes.search import Names, json_response, url_query
 from texsense.web.routing import guarded_router
+lazy from texsense.runtime.jobs.queue import submit
+lazy from texsense.workflows.indexing import index_request
 
 searching = guarded_router(Access.SEARCH, tag="Search", max_body_mb=MAX_REQUEST_MB)
 owning = guarded_router(Access.OWNER, tag="Search")
@@ -50,9 +52,6 @@ def list_descriptors(library: CurrentLibrary) -> Items[DescriptorItem]:
 @owning.post("/descriptors/{name}/index", status_code=202)
 def index(library: CurrentLibrary, name: str) -> Job:
     """Computes the features that textures lack, after downloading the weights if need be."""
-    from texsense.runtime.jobs.queue import submit
-    from texsense.workflows.indexing import index_request
-
     return submit(library, index_request(name))
 
 

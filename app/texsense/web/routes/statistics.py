@@ -1,6 +1,6 @@
 """Statistics of raters' answers. pandas and SciPy load with the first request for one."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from fastapi import Query, Response
 
@@ -22,9 +22,9 @@ from texsense.web.downloads import attachment
 from texsense.web.routes import statistics_files
 from texsense.web.routes.statistics_files import GroupKey, SnapshotName
 from texsense.web.routing import guarded_router
-
-if TYPE_CHECKING:
-    from texsense.studies.results.dataset import Dataset
+lazy from texsense.studies.results.analyses import agreement, correlations, differences
+lazy from texsense.studies.results.dataset import Dataset, open_dataset
+lazy from texsense.studies.results.report import draw_figure
 
 router = guarded_router(Access.OWNER, tag="Statistics")
 routers = [router, statistics_files.router]
@@ -48,8 +48,6 @@ def get_agreement(
     snapshot: SnapshotName = None,
 ) -> Agreement:
     """Kendall's W, ICC, Krippendorff's alpha, split-half and repeat reliability by attribute."""
-    from texsense.studies.results.analyses import agreement
-
     return agreement(_dataset(library, study, group, snapshot))
 
 
@@ -62,8 +60,6 @@ def get_differences(
     between: Annotated[list[str] | None, Query(description="Only these groups.")] = None,
 ) -> Differences:
     """Each pair of groups on each attribute, with raters and images as random effects."""
-    from texsense.studies.results.analyses import differences
-
     return differences(_dataset(library, study, group, snapshot), between or ())
 
 
@@ -75,8 +71,6 @@ def get_correlations(
     snapshot: SnapshotName = None,
 ) -> Correlations:
     """Each pair of attributes, over the images' mean ratings."""
-    from texsense.studies.results.analyses import correlations
-
     return correlations(_dataset(library, study, group, snapshot))
 
 
@@ -89,8 +83,6 @@ def get_figure(
     snapshot: SnapshotName = None,
 ) -> Response:
     """Download a plot as SVG."""
-    from texsense.studies.results.report import draw_figure
-
     svg = draw_figure(_dataset(library, study, group, snapshot), kind)
     return Response(svg, media_type="image/svg+xml", headers=attachment(f"{kind}.svg"))
 
@@ -108,6 +100,4 @@ def put_exclusion(library: CurrentLibrary, exclusion: Exclusion) -> Exclusion:
 
 
 def _dataset(library: Library, *selection: str | None) -> Dataset:
-    from texsense.studies.results.dataset import open_dataset
-
     return open_dataset(library, Selection(*selection))

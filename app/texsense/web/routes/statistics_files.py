@@ -13,6 +13,10 @@ from texsense.web.dependencies import CurrentLibrary, Items
 from texsense.web.downloads import attachment
 from texsense.web.routes.ratings import whole_download
 from texsense.web.routing import guarded_router
+lazy from texsense.studies.results.dataset import open_dataset
+lazy from texsense.studies.results.exporting import write_zip
+lazy from texsense.studies.results.freezing import delete_snapshot, take_snapshot
+lazy from texsense.studies.results.report import write_report
 
 router = guarded_router(Access.OWNER, tag="Statistics")
 
@@ -41,16 +45,12 @@ def get_snapshots(library: CurrentLibrary, study: str | None = None) -> Items[Sn
 @router.post("/snapshots", status_code=201)
 def add_snapshot(library: CurrentLibrary, snapshot: NewSnapshot) -> Snapshot:
     """Freeze a study's ratings, exclusions and seeds under a name."""
-    from texsense.studies.results.freezing import take_snapshot
-
     return take_snapshot(library, snapshot.study, snapshot.name)
 
 
 @router.delete("/snapshots/{name:path}")
 def remove_snapshot(library: CurrentLibrary, name: str) -> Snapshot:
     """Delete a snapshot for good. The study stays as it is."""
-    from texsense.studies.results.freezing import delete_snapshot
-
     return delete_snapshot(library, name)
 
 
@@ -62,9 +62,6 @@ def download_trials(
     snapshot: SnapshotName = None,
 ) -> StreamingResponse:
     """Download a zip of one study's trials.csv, with one row a trial, and codebook.csv."""
-    from texsense.studies.results.dataset import open_dataset
-    from texsense.studies.results.exporting import write_zip
-
     data = open_dataset(library, Selection(study, group, snapshot), detailed=True)
     name = f"{data.file_stem}.zip"
     return whole_download(lambda file: write_zip(data, file), name, "application/zip")
@@ -78,9 +75,6 @@ def download_report(
     snapshot: SnapshotName = None,
 ) -> Response:
     """Download one study's methods, statistics and figures as a single HTML file."""
-    from texsense.studies.results.dataset import open_dataset
-    from texsense.studies.results.report import write_report
-
     data = open_dataset(library, Selection(study, group, snapshot), detailed=True)
     headers = attachment(f"{data.file_stem}.html")
     return Response(write_report(data), media_type="text/html", headers=headers)
