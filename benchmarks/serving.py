@@ -129,7 +129,8 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         library = Library(Settings(data_dir=scratch, database_url=None, storage_url=None))
         runtime = prepare(library, data, options.recipe, images)
-        print(f"{find_model(library, None).card.backbone} on {runtime}, {os.cpu_count()} cores")
+        backbone = find_model(library, None).card.backbone
+        print(f"{backbone} on {runtime}, {os.process_cpu_count()} cores")
         with running_litserve(library) as url:
             theirs = measure_classifying(url, images, options.seconds)
         with running_server(library) as server:

@@ -63,7 +63,7 @@ def test_quick_commands_load_nothing_heavy(tmp_path, args):
     log = run_cli(tmp_path, *args, env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "typer" in loaded
-    assert not loaded & {"torch", "pandas", "scipy", "sklearn", "fastapi", "dbos"}
+    assert not loaded & {"torch", "pandas", "scipy", "sklearn", "fastapi", "dbos", "fsspec"}
 
 
 # The same file goes into SQLite in test_published_data.py.

@@ -44,7 +44,7 @@ def test_a_part_is_searchable_once_it_is_indexed(tmp_path, monkeypatch, part):
 
 def test_a_dropped_image_starts_no_download_for_a_descriptor_never_indexed(tmp_path, monkeypatch):
     library, dinov2 = Library(Settings(data_dir=tmp_path)), get_descriptor("dinov2")
-    monkeypatch.setattr("texsense.vision.backbones.weights.try_to_load_from_cache", lambda *_: None)
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", lambda *_: None)
     monkeypatch.setattr(
         "huggingface_hub.get_hf_file_metadata", lambda *_, **__: pytest.fail("asked")
     )

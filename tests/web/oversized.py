@@ -46,6 +46,16 @@ def zip_unpacking(name, head, filling, megabytes, *, size=None):
     return _stating(content, size or len(head) + megabytes * MEGABYTE)
 
 
+def zip_understating(name, head, method, megabytes):
+    """For the methods whose packed blocks can't be repeated, as Deflate's are above."""
+    with (
+        zipfile.ZipFile(file := BytesIO(), "w", method) as archive,
+        archive.open(name, "w") as member,
+    ):
+        member.writelines([head, *[bytes(MEGABYTE)] * megabytes])
+    return _stating(file.getvalue(), 99_999)
+
+
 def _stating(content, size):
     return _with_field(content, _SIZE_IN_DIRECTORY, struct.pack("<I", size))
 

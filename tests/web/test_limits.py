@@ -11,7 +11,14 @@ import psutil
 import pytest
 
 from tests.support import TOKEN, finished_job, image_bytes, missing, running_server
-from tests.web.oversized import MEGABYTE, png_of, zip_listing, zip_unpacking, zipped
+from tests.web.oversized import (
+    MEGABYTE,
+    png_of,
+    zip_listing,
+    zip_understating,
+    zip_unpacking,
+    zipped,
+)
 
 # What one refusal may cost. CPU time, since the machine may be busy.
 SPARE_MB, SPARE_SECONDS = 300, 5
@@ -141,7 +148,9 @@ def test_an_import_skips_what_is_too_large_and_keeps_the_rest(capped):
         "many.zip": zip_listing(1_000_000),
         "large.zip": zip_listing(51, size=4_294_000_000),
         "lying.zip": zip_unpacking("lying.png", image_bytes(1), b"\0", 1000, size=99_999),
-        "bzip2.zip": zipped({"bzip2.png": image_bytes(2)}, zipfile.ZIP_BZIP2),
+        "lzma.zip": zipped({"lzma.png": image_bytes(2)}, zipfile.ZIP_LZMA),
+        "bzip2.zip": zipped({"bzip2.png": image_bytes(5)}, zipfile.ZIP_BZIP2),
+        "zstd.zip": zipped({"zstd.png": image_bytes(6)}, zipfile.ZIP_ZSTANDARD),
         "climbing.zip": zipped({"../../up.png": image_bytes(3), "sound.png": image_bytes(4)}),
     }
     expected = {
@@ -149,14 +158,27 @@ def test_an_import_skips_what_is_too_large_and_keeps_the_rest(capped):
         "many.zip": "limit of 200,000 files",
         "large.zip": "200 GB unpacked",
         "lying.png": "can't be unpacked",
-        "bzip2.png": "not packed with Deflate",
+        "lzma.png": "packing method is not read",
         "../../up.png": "leads out of the zip",
     }
     found = skipped(capped, files)
     assert {name: found[name] for name in found if expected[name] not in found[name]} == {}
     assert set(found) == set(expected)
     names = [each["name"] for each in capped.get("/textures").json()["items"]]
-    assert names == ["a.png", "sound.png"]
+    assert sorted(names) == ["a.png", "bzip2.png", "sound.png", "zstd.png"]
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_ZSTANDARD])
+def test_other_packing_that_lies_or_is_damaged(capped, method):
+    sound = zipped({"damaged.png": image_bytes(1)}, method)
+    start = sound.index(b"damaged.png") + len("damaged.png")
+    files = {
+        "lying.zip": zip_understating("lying.png", image_bytes(1), method, SPARE_MB + 50),
+        "damaged.zip": sound[:start] + b"junk" + sound[start + 4 :],
+    }
+    found = skipped(capped, files)
+    assert "can't be unpacked" in found["lying.png"]
+    assert "The file can't be" in found["damaged.png"]
 
 
 @pytest.mark.parametrize("table", TABLES)

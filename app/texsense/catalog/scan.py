@@ -5,6 +5,7 @@ import shutil
 import stat
 import zlib
 from collections.abc import Callable, Iterator
+from compression.zstd import ZstdError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import BytesIO
@@ -72,7 +73,7 @@ class Entry:
                 return content.getvalue()
         except OSError as error:
             raise UnreadableImage(f"The file can't be read: {error.strerror or error}.") from error
-        except (BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
+        except (BadZipFile, zlib.error, ZstdError, EOFError, NotImplementedError) as error:
             raise UnreadableImage(f"The file can't be unpacked: {error}.") from error
 
 
@@ -230,7 +231,7 @@ def _usable_members(archive: ZipFile, source: Source) -> dict[str, ZipInfo]:
         elif member.flag_bits & 1:
             source.skip(path, "It is protected by a password.")
         elif member.compress_type not in BOUNDED_METHODS:
-            source.skip(path, "It is not packed with Deflate; unpack the zip and import that.")
+            source.skip(path, "Its packing method is not read; unpack the zip and import that.")
         elif path in usable:
             source.skip(path, "The zip holds another file with the same path.")
         else:

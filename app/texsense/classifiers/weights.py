@@ -46,9 +46,10 @@ def without_pickle(library: Library, key: str) -> str:
     if key.endswith(".safetensors"):
         return key
     file = weights_path(library, key)
+    load, save = timm.models.load_state_dict, safetensors.torch.save  # imported outside the try
     try:
-        state = timm.models.load_state_dict(str(file), weights_only=True)
-        content = safetensors.torch.save({name: state[name].clone().contiguous() for name in state})
+        state = load(str(file), weights_only=True)
+        content = save({name: state[name].clone().contiguous() for name in state})
     except Exception as error:  # Parsers meet bad bytes with exceptions of every class.
         raise BadInput(
             f"{Path(key).name} does not hold weights: it is neither a safetensors file nor a "

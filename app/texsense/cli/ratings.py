@@ -8,8 +8,8 @@ from texsense.cli import ratings_raters, ratings_statistics
 from texsense.cli.jobs import await_estimates
 from texsense.cli.library import open_library
 from texsense.cli.output import AsJson, print_json, print_result, print_table, remark
+from texsense.errors import BadInput
 from texsense.ratings.wording import counted, listed
-lazy from texsense.errors import BadInput
 lazy from texsense.ratings.attributes import create_attribute, list_attributes
 lazy from texsense.ratings.exporting import export_to_path
 lazy from texsense.ratings.groups import create_group, list_groups

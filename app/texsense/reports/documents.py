@@ -5,7 +5,6 @@ from functools import cache
 from typing import Any
 
 lazy import jinja2
-lazy from jinja2 import Environment
 
 CONTENT_POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -20,7 +19,7 @@ def embedded(content: bytes, media_type: str = "image/svg+xml") -> str:
 
 
 @cache
-def _environment() -> Environment:
+def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("texsense", "."),
         autoescape=True,

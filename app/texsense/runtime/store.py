@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO, BinaryIO, cast
 
-import fsspec
+lazy import fsspec
 
 from texsense.errors import BadInput
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from copy import copy
 from typing import IO
 
-# zipfile unpacks a block of bzip2 or LZMA whole, and a few bytes of those can hold gigabytes.
-BOUNDED_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# All that workbooks and model files are packed with.
+_PLAIN_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+# Not LZMA, where the file says how much memory unpacking takes.
+BOUNDED_METHODS = (*_PLAIN_METHODS, zipfile.ZIP_BZIP2, zipfile.ZIP_ZSTANDARD)
 
 _CHUNK = 2**20
 _ENTRY_MARK = b"PK\x01\x02"
@@ -26,7 +28,7 @@ def lists_more_than(file: IO[bytes], entries: int) -> bool:
 
 def unpacked_chunks(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
     """Raises BadZipFile for a member that holds more than it states."""
-    if member.compress_type not in BOUNDED_METHODS:
+    if member.compress_type not in _PLAIN_METHODS:
         raise zipfile.BadZipFile(f"{member.filename} is not packed with Deflate")
     longer = copy(member)
     longer.file_size += 1

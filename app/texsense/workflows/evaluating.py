@@ -24,7 +24,7 @@ lazy from texsense.evaluation.retrieval.stimuli import choose_stimuli
 def evaluation_request(library: Library, options: Options) -> JobRequest:
     """Refuses at once what the ratings don't allow."""
     options = _with_keys(library, options)
-    first, *_ = _load(library, options)
+    first, *_ = load_rated(library, options)
     if options.judged_by == "people":
         _check_pool(first, options)
     params = {"options": options.model_dump(mode="json")}
@@ -37,7 +37,7 @@ def run_evaluation(library: Library, job: JobContext, *, options: dict[str, Any]
         return get_record(library, saved.id).evaluation.model_dump(mode="json")
     asked = Options.model_validate(options)
     job.progress("Reading the ratings")
-    groups = _load(library, asked)
+    groups = load_rated(library, asked)
     record = evaluate(library, groups, asked, job.progress)
     job.progress("Saving")
     if record.pool:
@@ -69,10 +69,6 @@ def _with_keys(library: Library, options: Options) -> Options:
         )
     settled = {"group": group, "compare": compare, "stimuli": stimuli}
     return options.model_copy(update=settled | {"methods": [m for m in methods if m in known]})
-
-
-def _load(library: Library, options: Options) -> list[Rated]:
-    return load_rated(library, options)
 
 
 def _check_pool(rated: Rated, options: Options) -> None:

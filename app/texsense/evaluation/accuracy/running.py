@@ -75,7 +75,7 @@ def run_recipes(
         classes=list(results[0].per_class),
         splits=[SplitSize(train=len(r.fold.train), test=len(r.fold.test)) for r in plan.rounds],
         options=options,
-        machine=f"{platform.system()} on {platform.machine()} with {os.cpu_count()} cores",
+        machine=f"{platform.system()} on {platform.machine()} with {os.process_cpu_count()} cores",
         notes=no_verdict + _notes(images, examples, options, results) + plan.notes + images.notes,
         results=results,
         comparisons=comparisons,

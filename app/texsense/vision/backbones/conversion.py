@@ -12,7 +12,8 @@ from torch import Tensor, nn
 
 from texsense.vision.backbones.network import PooledLayers
 
-# An export patches nn.Module while it runs. That spares other threads' calls, but not exports.
+# For its second or so, an export patches nn.Module and turns oneDNN off in the whole process.
+# Other threads still get right answers, but another export would not.
 _one_export = threading.Lock()
 
 

@@ -102,7 +102,7 @@ def describe_hardware(device: str) -> str:
     abilities = " ".join(core.get_property("CPU", "OPTIMIZATION_CAPABILITIES"))
     # A virtual machine's name for its processor says little, and OpenVINO doesn't list VNNI.
     simd = " ".join(np.show_config(mode="dicts")["SIMD Extensions"].get("found", []))
-    return f"{name} ({simd} {abilities}), OpenVINO {version('openvino')}"
+    return f"{name} ({simd} {abilities}), OpenVINO {version('openvino')}, torch {version('torch')}"
 
 
 def usable_cores() -> int:

@@ -8,7 +8,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 lazy import huggingface_hub as hub
-lazy from huggingface_hub import try_to_load_from_cache
 
 from texsense.errors import BadInput
 from texsense.vision.backbones.records import fingerprint, remembered
@@ -67,7 +66,7 @@ def is_damaged(file: Path, cache_dir: Path) -> bool:
 def _fetch(name: str, repository: str | None, cache_dir: Path) -> Path:
     if repository is None:
         raise _unavailable(name, "they are not on the model hub")
-    cached = try_to_load_from_cache(repository, HUB_FILE)
+    cached = hub.try_to_load_from_cache(repository, HUB_FILE)
     if isinstance(cached, str):
         if not is_damaged(Path(cached), cache_dir):
             return Path(cached)
