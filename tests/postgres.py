@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
@@ -10,7 +9,7 @@ from pathlib import Path
 
 import psycopg
 
-from tests.support import missing
+from tests.support import free_ports, missing
 
 _CARELESS = (
     " -c fsync=off -c autovacuum=off -c full_page_writes=off -c wal_level=minimal"
@@ -33,8 +32,7 @@ class Cluster:
         self._user = "postgres" if os.geteuid() == 0 else None  # PostgreSQL won't run as root
         if self._user:
             shutil.chown(folder, self._user)
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        [port] = free_ports(1)
         self.url = f"postgresql://texsense@127.0.0.1:{port}"
         self.log = Path(folder, "log")
         self._options = f"-p {port} -h 127.0.0.1 -k {folder} -c max_connections=300"

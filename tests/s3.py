@@ -3,19 +3,18 @@
 import json
 import os
 import shutil
-import socket
 import subprocess
 import sys
 import tempfile
 import uuid
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 import httpx
 import pytest
 
-from tests.support import missing, wait_for
+from tests.support import free_ports, missing, wait_for
 
 # Before any client is made, here or in a child: none may ask a cloud's metadata service for keys.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
@@ -73,7 +72,7 @@ def s3_server():
 def running_s3():
     weed = program("weed")
     parts = [f"-{part}.port{kind}" for part in _PARTS for kind in ("", ".grpc")]
-    ports = dict(zip(parts, _free_ports(len(parts)), strict=True))
+    ports = dict(zip(parts, free_ports(len(parts)), strict=True))
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w") as log:
         keys = {"accessKey": ACCESS_KEY, "secretKey": SECRET_KEY}
         user = {"name": "tests", "credentials": [keys], "actions": ["Admin"]}
@@ -103,9 +102,3 @@ def running_s3():
         finally:
             process.kill()
             process.wait()
-
-
-def _free_ports(count):
-    with ExitStack() as stack:
-        probes = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(count)]
-        return [probe.getsockname()[1] for probe in probes]

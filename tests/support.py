@@ -2,7 +2,9 @@
 
 import json
 import os
+import random
 import re
+import socket
 import subprocess
 import sys
 import tempfile
@@ -66,6 +68,16 @@ def run_cli(where, *args, env=None, check=True, **options):
 
 def cli_json(where, *args, env=None):
     return json.loads(run_cli(where, *args, "--json", env=env).stdout)
+
+
+def free_ports(count):
+    """Below those of outgoing connections, which could take a port before its server does."""
+    ports = set()
+    while len(ports) < count:
+        port = random.SystemRandom().randrange(15_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            ports.add(port)
+    return list(ports)
 
 
 def wait_for(condition, seconds=60):
